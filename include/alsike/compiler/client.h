@@ -1,0 +1,14 @@
+// The library's way to the compiler: through the disk cache, and on a miss to the alsike-compiler process.
+// Every function blocks, may be called from any thread, and appends what the compiler said to `log`.
+#pragma once
+
+#include "alsike/compiler/request.h"
+
+// On success the caller owns *program.
+enum als_compile_status als_compile(const struct als_compile_request *request, struct als_program **program,
+                                    struct als_bytes *log);
+enum als_compile_status als_link(const struct als_link_request *request, struct als_program **program,
+                                 struct als_bytes *log);
+// Fills the empty `code`.
+enum als_compile_status als_generate(const struct als_generate_request *request, struct als_bytes *code,
+                                     struct als_bytes *log);

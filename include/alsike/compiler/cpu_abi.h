@@ -1,0 +1,110 @@
+// The contract between the CPU driver and the code that the compiler makes for it.
+#pragma once
+
+#include "alsike/compiler/cpu_image.h"
+#include "alsike/compiler/program.h"
+
+#include <stdint.h>
+
+#define ALS_CPU_MAX_GROUP_SIZE 4096
+#define ALS_CPU_SUB_GROUP_SIZE 8 // unless the kernel requires 16 or 32
+#define ALS_CPU_ALIGNMENT 128    // of long16, the largest type
+
+enum als_cpu_architecture {
+    ALS_CPU_X86_64,
+    ALS_CPU_AARCH64,
+};
+
+// Beyond the architecture's baseline: SSE2, or NEON.
+enum als_cpu_feature {
+    ALS_CPU_SSE4_2 = 1 << 0, // the x86-64-v2 set
+    ALS_CPU_AVX2 = 1 << 1,   // x86-64-v3: with FMA, F16C and BMI
+    ALS_CPU_AVX512 = 1 << 2, // x86-64-v4: F, BW, CD, DQ and VL
+};
+
+// What the driver has checked of a launch, so that the code may rely on it.
+enum als_cpu_promise {
+    // Every global id is under ALS_CPU_SMALL_LIMIT, and so is the size of all that a global pointer can
+    // reach.
+    ALS_CPU_SMALL = 1 << 0,
+    // No two pointer or image arguments reach the same byte.
+    ALS_CPU_DISJOINT = 1 << 1,
+    // The local size divides the global size.
+    ALS_CPU_WHOLE_GROUPS = 1 << 2,
+};
+
+#define ALS_CPU_SMALL_LIMIT 0x7fff0000u
+#define ALS_CPU_MAX_KNOWN_WORDS 48
+
+// A 32-bit word of the launch block whose value is promised.
+struct als_cpu_known_word {
+    uint32_t offset;
+    uint32_t value;
+};
+
+// The `variant` of an als_generate_request. Unused entries are zero. The result is an ELF shared object that
+// needs no other, and exports ALS_CPU_ENTRY_NAME and ALS_CPU_NEEDS_NAME.
+struct als_cpu_variant {
+    uint32_t architecture;
+    uint32_t features;
+    uint32_t promises;
+    uint32_t width; // work-items of one row run at once: 0 lets the compiler choose, 1 is plain scalar code
+    uint32_t rows;  // rows run at once: 0 lets the compiler choose
+    uint32_t known_count;
+    struct als_cpu_known_word known[ALS_CPU_MAX_KNOWN_WORDS];
+};
+
+// The launch block starts with this, and is aligned to ALS_CPU_ALIGNMENT. Unused dimensions have size 1.
+// Without ALS_CPU_WHOLE_GROUPS the last group of a dimension may be smaller. A kernel without
+// ALS_KERNEL_SEES_GROUPS takes any local size under 2^20 a dimension, whatever the application asked for.
+struct als_cpu_launch {
+    uint64_t global_offset[3];
+    uint64_t global_size[3];
+    uint64_t group_count[3];
+    uint32_t local_size[3];
+    uint32_t work_dim;
+    void *printf_buffer;
+    void *program_variables;
+};
+
+// The arguments follow in order, each placed by this function, starting with *end at the size of the header.
+// A pointer is its address; a local argument is a 64-bit offset into als_cpu_arena.local, aligned to
+// ALS_CPU_ALIGNMENT; a sampler is its 32 bits as in OpenCL C, in a 64-bit word; an image is an als_cpu_image.
+static inline uint32_t als_cpu_place_argument(const struct als_argument_info *argument, uint32_t *end)
+{
+    uint32_t alignment = argument->alignment < 4 ? 4 : argument->alignment;
+    uint32_t offset = (*end + alignment - 1) / alignment * alignment;
+    *end = offset + (argument->kind == ALS_ARGUMENT_IMAGE ? sizeof(struct als_cpu_image) : argument->size);
+    return offset;
+}
+
+// The memory of one thread. Each part is aligned to ALS_CPU_ALIGNMENT.
+struct als_cpu_arena {
+    char *local; // the kernel's own variables, then its local arguments
+    char *local_end;
+    char *state;         // what work-items keep across barriers
+    char *private_begin; // this range holds `state` and the stack that the code runs on
+    char *private_end;
+};
+
+struct als_cpu_needs {
+    uint64_t local_bytes; // of the kernel's own variables
+    uint64_t stack_bytes;
+    uint64_t state_bytes; // for each gang: the width × rows work-items that run at once
+    uint32_t width;
+    uint32_t rows;
+};
+
+// A bound on the number of gangs in a work-group.
+static inline uint64_t als_cpu_gang_count(const struct als_cpu_needs *needs, const uint32_t local_size[3])
+{
+    return (uint64_t)((local_size[0] + needs->width - 1) / needs->width) *
+           ((local_size[1] + needs->rows - 1) / needs->rows) * local_size[2];
+}
+
+// Runs `count` work-groups, at least one, from `first` on; groups are numbered with dimension 0 fastest.
+typedef void als_cpu_entry(const struct als_cpu_launch *launch, const struct als_cpu_arena *arena,
+                           uint64_t first, uint64_t count);
+
+#define ALS_CPU_ENTRY_NAME "alsike_entry"
+#define ALS_CPU_NEEDS_NAME "alsike_needs"

@@ -1,0 +1,70 @@
+// What can be asked of the compiler. Requests borrow everything that they point to.
+#pragma once
+
+#include "alsike/compiler/program.h"
+#include "alsike/features.h"
+
+enum als_compile_status {
+    ALS_COMPILE_OK,
+    ALS_COMPILE_FAILED, // the log says why: the program's errors, a limit, or the compiler's own end
+    ALS_COMPILE_BAD_OPTIONS,
+    ALS_COMPILE_BAD_INPUT, // a malformed module
+    ALS_COMPILE_UNAVAILABLE,
+    ALS_COMPILE_NO_MEMORY,
+};
+
+// What a device's programs are compiled for.
+struct als_target {
+    const char *family; // "cpu": picks the back end, and says which devices can share a binary
+    als_feature_set features;
+    bool fast_fma;
+};
+
+enum als_language {
+    ALS_LANGUAGE_SOURCE, // OpenCL C or C++ for OpenCL, as the options say
+    ALS_LANGUAGE_SPIRV,
+    ALS_LANGUAGE_SPIR,
+};
+
+struct als_header {
+    const char *name;
+    const char *text;
+    size_t size;
+};
+
+struct als_specialization_constant {
+    uint32_t id;
+    uint32_t size;
+    uint64_t value;
+};
+
+// Text or a module in, a program out.
+struct als_compile_request {
+    struct als_target target;
+    enum als_program_kind kind; // an object, or an executable
+    enum als_language language;
+    const void *input;
+    size_t input_size;
+    const char *options;
+    size_t header_count;
+    const struct als_header *headers;
+    size_t constant_count;
+    const struct als_specialization_constant *constants;
+};
+
+// Programs in, a library (if the options ask for one) or an executable out.
+struct als_link_request {
+    struct als_target target;
+    const char *options;
+    size_t program_count;
+    const struct als_program *const *programs;
+};
+
+// One kernel of an executable in, code for the device out.
+struct als_generate_request {
+    struct als_target target;
+    const struct als_program *program;
+    uint32_t kernel;
+    const void *variant; // the family's own description of the code wanted, without padding or pointers
+    size_t variant_size;
+};

@@ -1,0 +1,44 @@
+// Every optional feature, stated once. A driver offers a set of them; the device's extension and feature
+// lists and the compiler's macros all follow from that set.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum als_feature_kind {
+    ALS_API_EXTENSION,      // listed by the device
+    ALS_LANGUAGE_EXTENSION, // listed by the device, and a macro in kernels
+    ALS_LANGUAGE_FEATURE,   // an OpenCL C 3.0 feature macro
+};
+
+// X(identifier, name, kind, major version, minor version)
+#define ALS_FEATURES(X)                                                                                      \
+    X(ICD, "cl_khr_icd", ALS_API_EXTENSION, 1, 0)                                                            \
+    X(BYTE_STORE, "cl_khr_byte_addressable_store", ALS_LANGUAGE_EXTENSION, 1, 0)                             \
+    X(GLOBAL_INT32_BASE_ATOMICS, "cl_khr_global_int32_base_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)           \
+    X(GLOBAL_INT32_EXTENDED_ATOMICS, "cl_khr_global_int32_extended_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)   \
+    X(LOCAL_INT32_BASE_ATOMICS, "cl_khr_local_int32_base_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)             \
+    X(LOCAL_INT32_EXTENDED_ATOMICS, "cl_khr_local_int32_extended_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)     \
+    X(INT64_BASE_ATOMICS, "cl_khr_int64_base_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)                         \
+    X(INT64_EXTENDED_ATOMICS, "cl_khr_int64_extended_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)                 \
+    X(FP64, "cl_khr_fp64", ALS_LANGUAGE_EXTENSION, 1, 0)                                                     \
+    X(C_FP64, "__opencl_c_fp64", ALS_LANGUAGE_FEATURE, 3, 0)                                                 \
+    X(C_INT64, "__opencl_c_int64", ALS_LANGUAGE_FEATURE, 3, 0)
+
+enum als_feature {
+#define ALS_FEATURE_ENUMERATOR(identifier, name, kind, major, minor) ALS_FEATURE_##identifier,
+    ALS_FEATURES(ALS_FEATURE_ENUMERATOR)
+#undef ALS_FEATURE_ENUMERATOR
+    ALS_FEATURE_COUNT
+};
+
+// A set of features. The bit positions are never stored.
+typedef uint64_t als_feature_set;
+_Static_assert(ALS_FEATURE_COUNT <= 64, "als_feature_set is too narrow");
+
+#define ALS_FEATURE_BIT(identifier) ((als_feature_set)1 << ALS_FEATURE_##identifier)
+
+static inline bool als_has_feature(als_feature_set set, enum als_feature feature)
+{
+    return set >> feature & 1;
+}

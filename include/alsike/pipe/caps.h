@@ -1,0 +1,39 @@
+// What a device is and can do. Constant for the life of its screen.
+#pragma once
+
+#include "alsike/compiler/request.h"
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+struct als_pipe_caps {
+    const char *name;
+    const char *vendor;
+    uint32_t vendor_id;
+    uint64_t type; // a cl_device_type
+    struct als_target target;
+
+    uint32_t compute_units;
+    uint32_t clock_mhz;
+    uint32_t native_vector_bytes;
+    size_t max_group_size;
+    size_t max_local_size[3];
+    size_t preferred_group_multiple;
+    size_t max_parameter_bytes;
+
+    uint64_t global_bytes;
+    uint64_t max_allocation_bytes;
+    uint64_t max_constant_bytes;
+    uint64_t local_bytes;
+    uint64_t cache_bytes;
+    uint32_t cache_line_bytes;
+    uint32_t base_alignment_bytes;
+    bool has_dedicated_local_memory;
+    bool shares_host_memory; // resources can wrap host memory, and all have a host_address
+    bool runs_native_kernels;
+
+    uint64_t single_config; // each a cl_device_fp_config
+    uint64_t double_config;
+    uint64_t half_config;
+};

@@ -1,0 +1,47 @@
+// A device. Its functions may be called from any thread, and trust their input.
+#pragma once
+
+#include "alsike/pipe/caps.h"
+#include "alsike/pipe/state.h"
+
+struct als_pipe_context;
+
+struct als_pipe_screen {
+    const struct als_pipe_caps *caps;
+
+    // Each create function returns NULL when it runs out of memory. The caller destroys what it created, once
+    // no unfinished work uses it.
+    struct als_pipe_context *(*context_create)(struct als_pipe_screen *screen);
+
+    struct als_pipe_resource *(*resource_create)(struct als_pipe_screen *screen,
+                                                 const struct als_pipe_resource *template);
+    void (*resource_destroy)(struct als_pipe_screen *screen, struct als_pipe_resource *resource);
+
+    // Cheap: code is made at the first launch. The state serves every context of the screen, and of the
+    // screens partitioned from it.
+    struct als_pipe_compute_state *(*create_compute_state)(struct als_pipe_screen *screen,
+                                                           const struct als_pipe_compute_state *template);
+    void (*delete_compute_state)(struct als_pipe_screen *screen, struct als_pipe_compute_state *state);
+    // Fills in the local size that a launch of this grid would have if left to the driver.
+    void (*suggest_local_size)(struct als_pipe_screen *screen, const struct als_pipe_compute_state *state,
+                               struct als_pipe_grid *grid);
+
+    // Waits for the fence and frees it. NULL in a driver whose flush never gives one.
+    enum als_pipe_status (*fence_finish)(struct als_pipe_screen *screen, struct als_pipe_fence *fence);
+
+    // A screen for some of this one's compute units, sharing its memory. NULL if the device cannot be split.
+    struct als_pipe_screen *(*partition)(struct als_pipe_screen *screen, uint32_t first_unit,
+                                         uint32_t unit_count);
+    // Only for a screen made by partition; the others last as long as the process.
+    void (*destroy)(struct als_pipe_screen *screen);
+};
+
+struct als_pipe_driver {
+    const char *name;
+    uint64_t types; // the cl_device_type bits that its devices can have
+    // Stores up to `capacity` screens and returns how many. Called at most once.
+    size_t (*probe)(struct als_pipe_screen **screens, size_t capacity);
+};
+
+// Every driver in this build, those with the fastest devices first; ends with NULL.
+extern const struct als_pipe_driver *const als_pipe_drivers[];

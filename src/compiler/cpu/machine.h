@@ -1,0 +1,30 @@
+// The processor that code is made for, and the last step: from LLVM IR to a shared object.
+#pragma once
+
+#include "alsike/compiler/cpu_abi.h"
+#include "compiler/builtins/library.h"
+
+#include <llvm-c/TargetMachine.h>
+
+struct machine {
+    LLVMTargetMachineRef target;
+    struct builtin_target abilities;
+    unsigned vector_bytes;
+    unsigned vector_registers;
+    bool has_mask_registers;
+    bool has_masked_access; // for 32- and 64-bit elements at least
+    bool has_gather;
+};
+
+bool machine_open(struct machine *machine, const struct als_cpu_variant *variant, bool optimise,
+                  struct als_bytes *log);
+void machine_close(struct machine *machine);
+
+// Gives the module the machine's triple and data layout, and its functions the machine's attributes. Run it
+// again after adding functions.
+void machine_adopt(const struct machine *machine, LLVMModuleRef module);
+
+// Generates code and links it, with whatever run-time support LLVM calls for (memcpy, half conversions), into
+// a shared object without undefined symbols.
+bool machine_emit(const struct machine *machine, LLVMModuleRef module, struct als_bytes *object,
+                  struct als_bytes *log);

@@ -1,0 +1,23 @@
+#include "compiler/ir/memory.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+static void *checked(void *memory)
+{
+    if (!memory) {
+        fputs("error: the compiler ran out of memory\n", stderr);
+        _Exit(EXIT_FAILURE);
+    }
+    return memory;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return checked(calloc(count ? count : 1, size));
+}
+
+void *reallocate(void *memory, size_t count, size_t size)
+{
+    return checked(reallocarray(memory, count ? count : 1, size));
+}

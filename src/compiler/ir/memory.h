@@ -1,0 +1,29 @@
+// Allocation in the compiler process. A job that runs out of memory ends, which the server reports as a
+// failed build, so none of this returns NULL. Not for the library.
+#pragma once
+
+#include <stddef.h>
+
+// Zeroed; release it with free.
+__attribute__((returns_nonnull, malloc)) void *allocate(size_t count, size_t size);
+__attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, size_t size);
+
+// A growing array. All zeros is empty; release it with free(list.items).
+#define LIST(type)                                                                                           \
+    struct {                                                                                                 \
+        type *items;                                                                                         \
+        size_t count, capacity;                                                                              \
+    }
+
+// The item is evaluated after the list has grown, and must not use the list.
+#define PUSH(list, ...)                                                                                      \
+    do {                                                                                                     \
+        if ((list).count == (list).capacity) {                                                               \
+            (list).capacity = 2 * (list).capacity + 8;                                                       \
+            (list).items = (__typeof__((list).items))reallocate((void *)(list).items, (list).capacity,       \
+                                                                sizeof(__typeof__(*(list).items)));          \
+        }                                                                                                    \
+        (list).items[(list).count++] = (__VA_ARGS__);                                                        \
+    } while (0)
+
+#define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))

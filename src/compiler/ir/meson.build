@@ -1,0 +1,5 @@
+compiler_sources += files(
+  'map.c',
+  'memory.c',
+  'pipeline.c',
+)

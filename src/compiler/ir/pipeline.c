@@ -1,0 +1,38 @@
+#include "compiler/ir/pipeline.h"
+
+#include <llvm-c/Analysis.h>
+#include <llvm-c/Core.h>
+#include <llvm-c/Transforms/PassBuilder.h>
+
+static LLVMPassBuilderOptionsRef create_options(void)
+{
+    LLVMPassBuilderOptionsRef options = LLVMCreatePassBuilderOptions();
+    LLVMPassBuilderOptionsSetLoopVectorization(options, false);
+    LLVMPassBuilderOptionsSetLoopInterleaving(options, false);
+    LLVMPassBuilderOptionsSetSLPVectorization(options, false);
+    return options;
+}
+
+void run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine)
+{
+    LLVMPassBuilderOptionsRef options = create_options();
+    LLVMCantFail(LLVMRunPasses(module, passes, machine, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+void run_function_passes(LLVMValueRef function, const char *passes, LLVMTargetMachineRef machine)
+{
+    LLVMPassBuilderOptionsRef options = create_options();
+    LLVMCantFail(LLVMRunPassesOnFunction(function, passes, machine, options));
+    LLVMDisposePassBuilderOptions(options);
+}
+
+bool verify_module(LLVMModuleRef module, const char *stage, struct als_bytes *log)
+{
+    char *message = NULL;
+    bool broken = LLVMVerifyModule(module, LLVMReturnStatusAction, &message);
+    if (broken)
+        als_bytes_printf(log, "error: invalid IR after %s:\n%s", stage, message);
+    LLVMDisposeMessage(message);
+    return !broken;
+}

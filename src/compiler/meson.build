@@ -1,0 +1,32 @@
+subdir('client')
+
+# Asked directly, since meson finds only the LLVM versions that were out when it was.
+llvm_config = find_program('llvm-config-22', 'llvm-config', version: ['>= 22', '< 23'])
+llvm_bindir = run_command(llvm_config, '--bindir', check: true).stdout().strip()
+llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
+llvm = declare_dependency(
+  compile_args: ['-isystem' + run_command(llvm_config, '--includedir', check: true).stdout().strip()],
+  link_args: run_command(llvm_config, '--link-shared', '--ldflags', '--libs', check: true).stdout().split(),
+)
+
+# The folders that make up alsike-compiler add to these; server, the last, links it.
+compiler_sources = []
+compiler_dependencies = [llvm, util]
+
+subdir('bindings')
+subdir('ir')
+subdir('builtins')
+subdir('frontend')
+subdir('portable')
+subdir('cpu')
+
+compiler_core = declare_dependency(
+  link_with: static_library('compiler_core', compiler_sources,
+    include_directories: includes,
+    dependencies: compiler_dependencies,
+    cpp_args: ['-fno-rtti', '-fno-exceptions', '-g0', '-O1'],
+  ),
+  dependencies: compiler_dependencies,
+)
+
+subdir('server')

@@ -1,0 +1,19 @@
+// The first stage of every back end.
+#pragma once
+
+#include "alsike/compiler/request.h"
+#include "compiler/builtins/library.h"
+
+#include <llvm-c/Types.h>
+
+// Returns an unoptimised spir64 module that holds one kernel of an executable and all that it reaches, or
+// NULL with the reason in the log.
+//
+// - The kernel, under its own name, is the only external definition. It has one parameter for each
+//   als_argument_info, with structures passed `byval`; nothing calls it.
+// - Built-ins are linked in. What is still only declared is an LLVM intrinsic or is in builtins/primitives.h.
+// - printf and program-scope variables are lowered to the primitives. Constant and local variables remain.
+// - Images, samplers and events are pointers, and every function has the C calling convention.
+// - `optnone` marks the functions of a program built with -cl-opt-disable.
+LLVMModuleRef prepare_kernel(LLVMContextRef context, const struct als_program *program, uint32_t kernel,
+                             const struct builtin_target *target, struct als_bytes *log);

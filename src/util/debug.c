@@ -1,0 +1,53 @@
+#include "util/debug.h"
+
+#include <pthread.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char *const topic_names[ALS_DEBUG_TOPIC_COUNT] = {
+    [ALS_DEBUG_API] = "api",     [ALS_DEBUG_DEVICES] = "devices", [ALS_DEBUG_COMPILER] = "compiler",
+    [ALS_DEBUG_CACHE] = "cache", [ALS_DEBUG_KERNELS] = "kernels",
+};
+
+static bool enabled[ALS_DEBUG_TOPIC_COUNT];
+
+static bool lists(const char *list, const char *word)
+{
+    while (*list) {
+        size_t length = strcspn(list, ", ");
+        if (length == strlen(word) && strncmp(list, word, length) == 0)
+            return true;
+        list += length + strspn(list + length, ", ");
+    }
+    return false;
+}
+
+static void read_setting(void)
+{
+    const char *setting = secure_getenv("ALSIKE_DEBUG");
+    for (int topic = 0; setting && topic < ALS_DEBUG_TOPIC_COUNT; topic++)
+        enabled[topic] = lists(setting, "all") || lists(setting, topic_names[topic]);
+}
+
+bool als_debug_enabled(enum als_debug_topic topic)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_setting);
+    return enabled[topic];
+}
+
+void als_debug(enum als_debug_topic topic, const char *format, ...)
+{
+    if (!als_debug_enabled(topic))
+        return;
+    va_list arguments;
+    va_start(arguments, format);
+    flockfile(stderr);
+    fprintf(stderr, "alsike: %s: ", topic_names[topic]);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+    funlockfile(stderr);
+    va_end(arguments);
+}

@@ -1,0 +1,14 @@
+util = declare_dependency(
+  link_with: static_library('util',
+    files(
+      'bytes.c',
+      'debug.c',
+    ),
+    include_directories: includes,
+    dependencies: threads,
+    pic: true,
+  ),
+  include_directories: includes,
+  dependencies: threads,
+)
+library_dependencies += util
