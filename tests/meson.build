@@ -1,0 +1,24 @@
+# Each area has a folder, whose meson.build declares its tests like this:
+#
+#   test('buffers', executable('buffers', 'buffers.c', dependencies: harness),
+#     suite: 'library', kwargs: test_defaults)
+#
+# `harness` is for tests that go through the ICD loader, `unit_test` for those that link our code directly.
+# The suite `long` runs only under `./dev test --all`. The suite `library` also runs under the sanitizers, in
+# builds that borrow the ordinary alsike-compiler, so its tests must not link compiler_core.
+
+test_vendors = meson.project_build_root() / 'vendors'
+test_cache = meson.project_build_root() / 'test-cache'
+test_environment = {'OCL_ICD_VENDORS': test_vendors, 'XDG_CACHE_HOME': test_cache}
+test_defaults = {
+  'env': test_environment,
+  'depends': [get_variable('libalsike', []), get_variable('alsike_compiler', [])],
+  'timeout': 600,
+}
+
+unit_test = declare_dependency(
+  include_directories: [includes, include_directories('.')],
+  dependencies: [cmocka, threads, cc.find_library('m')],
+)
+
+subdir('harness')
