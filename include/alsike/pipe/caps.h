@@ -2,10 +2,25 @@
 #pragma once
 
 #include "alsike/compiler/request.h"
+#include "alsike/pipe/state.h"
 
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+// All zeros for a device without images. Each format serves every image type and kind of access, except that
+// CL_DEPTH is only for 2D images and their arrays, and kernels only read the sRGB orders.
+struct als_pipe_image_caps {
+    const struct als_pipe_format *formats;
+    size_t format_count;
+    size_t max_2d_size; // also of 1D images
+    size_t max_3d_size;
+    size_t max_layers;
+    size_t max_buffer_pixels;
+    uint32_t max_arguments; // of each kind of access
+    uint32_t max_samplers;
+    uint32_t pitch_alignment_pixels; // for a 2D image made from a buffer; of its address too
+};
 
 struct als_pipe_caps {
     const char *name;
@@ -36,4 +51,9 @@ struct als_pipe_caps {
     uint64_t single_config; // each a cl_device_fp_config
     uint64_t double_config;
     uint64_t half_config;
+
+    struct als_pipe_image_caps images;
+    uint64_t svm_capabilities;   // a cl_device_svm_capabilities; needs shares_host_memory
+    uint32_t sub_group_sizes[4]; // ascending, then zeros
+    uint8_t uuid[16];            // the same in every process
 };

@@ -1,0 +1,55 @@
+// The platform and its devices.
+#pragma once
+
+#include "alsike/pipe/context.h"
+#include "alsike/pipe/screen.h"
+#include "state_tracker/object.h"
+
+#include <pthread.h>
+
+#define MAX_ROOT_DEVICES 31 // one bit each, and one for the host, in the record of valid copies
+
+struct _cl_platform_id {
+    struct object object;
+};
+
+struct _cl_device_id {
+    struct object object;
+    struct als_pipe_screen *screen;
+    const struct als_pipe_caps *caps;
+    cl_device_id root;   // itself, unless a sub-device; those of one root share memory and compute states
+    cl_device_id parent; // NULL unless a sub-device
+    unsigned root_index; // under MAX_ROOT_DEVICES
+
+    cl_device_partition_property *partition; // as the application gave it
+    size_t partition_bytes;
+
+    // Of a root: moves copies of memory objects to and from the host, whichever queue needs them.
+    pthread_mutex_t transfer_lock;
+    struct als_pipe_context *transfer;
+};
+
+extern struct _cl_platform_id the_platform;
+
+// Stores the root devices of the given types, probing only the drivers that can have one.
+cl_uint platform_find_devices(cl_device_type types, cl_device_id devices[MAX_ROOT_DEVICES]);
+
+cl_device_id device_create_root(struct als_pipe_screen *screen, unsigned root_index);
+// Makes sub-devices with the given numbers of compute units: all, or none.
+cl_int device_partition(cl_device_id parent, const cl_uint *unit_counts, cl_uint count,
+                        const cl_device_partition_property *properties, size_t property_bytes,
+                        cl_device_id *devices);
+
+// Whether the device offers the extension or OpenCL C feature of this name. Compares strings.
+bool device_offers(cl_device_id device, const char *name);
+
+static inline bool device_has_images(cl_device_id device)
+{
+    return device->caps->images.format_count != 0;
+}
+
+cl_int error_from_pipe(enum als_pipe_status status);
+// Flushes, and waits until all that was recorded is done.
+enum als_pipe_status pipe_finish(struct als_pipe_context *pipe);
+// The clock of profiling and of the timer queries.
+cl_ulong clock_nanoseconds(void);

@@ -1,0 +1,69 @@
+// Buffers, sub-buffers and images: each is a range of some storage.
+#pragma once
+
+#include "state_tracker/context.h"
+
+enum memory_access {
+    MEMORY_READ = 1 << 0,
+    MEMORY_WRITE = 1 << 1,   // leaves every other copy stale
+    MEMORY_DISCARD = 1 << 2, // the old content is not needed
+    MEMORY_ON_HOST = 1 << 3, // rather than on the queue's device
+};
+
+struct mapping {
+    struct mapping *next;
+    void *address;
+    size_t offset;
+    size_t size;
+    bool is_written;
+};
+
+struct _cl_mem {
+    struct object object;
+    cl_context context;
+    cl_mem_object_type type;
+    cl_mem_flags flags; // with those inherited from the parent
+    size_t size;
+    void *host_pointer; // as CL_MEM_HOST_PTR gives it
+    bool has_property_list;
+
+    cl_mem parent;           // of a sub-buffer, or of an image made from a buffer or an image
+    struct storage *storage; // the parent's, if there is one
+    size_t offset;           // into the storage
+    struct als_pipe_image_layout image;
+
+    destructor_list destructors;
+    pthread_mutex_t mapping_lock;
+    struct mapping *mappings;
+};
+
+static inline bool is_buffer(cl_mem handle)
+{
+    return is_memory(handle) && handle->type == CL_MEM_OBJECT_BUFFER;
+}
+
+static inline bool is_image(cl_mem handle)
+{
+    return is_memory(handle) && handle->type != CL_MEM_OBJECT_BUFFER;
+}
+
+// With CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, `host_pointer` has `size` bytes.
+cl_int memory_create(cl_context context, cl_mem_flags flags, size_t size, void *host_pointer, cl_mem *memory);
+// A buffer that is a range of `parent`, and inherits the flags that are not given.
+cl_int memory_create_view(cl_mem parent, cl_mem_flags flags, size_t offset, size_t size, cl_mem *memory);
+
+// For a command's `run`, after command_use. The object starts memory->offset bytes into the resource.
+struct als_pipe_resource *memory_resource(cl_mem memory, cl_device_id device);
+// Where the object starts in the host's copy, valid or not. NULL if that cannot be allocated.
+char *memory_host_address(cl_mem memory);
+
+// What a kernel may do to the object, as memory_access bits.
+static inline unsigned memory_kernel_access(cl_mem memory)
+{
+    return memory->flags & CL_MEM_READ_ONLY ? MEMORY_READ : MEMORY_READ | MEMORY_WRITE;
+}
+
+void memory_add_mapping(cl_mem memory, struct mapping *mapping);
+// Removes a mapping at this address, which the caller then owns; or returns NULL.
+struct mapping *memory_take_mapping(cl_mem memory, const void *address);
+cl_uint memory_count_mappings(cl_mem memory);
