@@ -3,6 +3,7 @@ util = declare_dependency(
     files(
       'bytes.c',
       'debug.c',
+      'printf_directive.c',
     ),
     include_directories: includes,
     dependencies: threads,

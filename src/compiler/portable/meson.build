@@ -1,0 +1,1 @@
+compiler_sources += files('lower_printf.c')
