@@ -1,0 +1,3 @@
+if clinfo.found()
+  test('feature matrix', python, args: files('feature_matrix.py'), kwargs: test_defaults)
+endif
