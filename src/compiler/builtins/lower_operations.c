@@ -1,0 +1,182 @@
+// Replaces the operations that a code generator would turn into calls to libm with calls to built-ins, one
+// for each component, and answers the library's questions about the target.
+//
+//     %y = call float @llvm.floor.f32(float %x)   =>   %y = call float @_Z20__als_software_floorf(float %x)
+//     %b = call zeroext i1 @__als_has_fma()       =>   true
+#include "compiler/builtins/lower_operations.h"
+
+#include "compiler/ir/walk.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdio.h>
+
+enum {
+    MOST_OPERANDS = 3
+};
+
+enum ability {
+    NO_TARGET_HAS_IT,
+    FMA,
+    ROUNDING,
+};
+
+static const struct replacement {
+    const char *intrinsic;
+    const char *builtin;
+    enum ability unless;
+} replacements[] = {
+    {"fma", "__als_software_fma", FMA},
+    {"floor", "__als_software_floor", ROUNDING},
+    {"ceil", "__als_software_ceil", ROUNDING},
+    {"trunc", "__als_software_trunc", ROUNDING},
+    {"rint", "__als_software_rint", ROUNDING},
+    {"nearbyint", "__als_software_rint", ROUNDING},
+    {"roundeven", "__als_software_rint", ROUNDING},
+    // These come from Clang's __builtin_ functions, and from programs given as IR.
+    {"round", "round"},
+    {"acos", "acos"},
+    {"asin", "asin"},
+    {"atan", "atan"},
+    {"atan2", "atan2"},
+    {"cos", "cos"},
+    {"cosh", "cosh"},
+    {"exp", "exp"},
+    {"exp10", "exp10"},
+    {"exp2", "exp2"},
+    {"ldexp", "ldexp"},
+    {"log", "log"},
+    {"log10", "log10"},
+    {"log2", "log2"},
+    {"pow", "pow"},
+    {"powi", "pown"},
+    {"sin", "sin"},
+    {"sinh", "sinh"},
+    {"tan", "tan"},
+    {"tanh", "tanh"},
+};
+
+static const char *replacement_for(const char *name, const struct builtin_target *target)
+{
+    if (strncmp(name, "llvm.", strlen("llvm.")) != 0)
+        return NULL;
+    name += strlen("llvm.");
+    for (const struct replacement *entry = replacements; entry < replacements + COUNT_OF(replacements);
+         entry++) {
+        size_t length = strlen(entry->intrinsic);
+        if (strncmp(name, entry->intrinsic, length) != 0 || name[length] != '.')
+            continue;
+        bool native =
+            (entry->unless == FMA && target->has_fma) || (entry->unless == ROUNDING && target->has_rounding);
+        return native ? NULL : entry->builtin;
+    }
+    return NULL;
+}
+
+static bool is_vector(LLVMValueRef value)
+{
+    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind;
+}
+
+static LLVMTypeRef component_type(LLVMValueRef value)
+{
+    return is_vector(value) ? LLVMGetElementType(LLVMTypeOf(value)) : LLVMTypeOf(value);
+}
+
+static const char *mangle(LLVMTypeRef type)
+{
+    switch (LLVMGetTypeKind(type)) {
+    case LLVMHalfTypeKind:
+        return "Dh";
+    case LLVMFloatTypeKind:
+        return "f";
+    case LLVMDoubleTypeKind:
+        return "d";
+    default:
+        return type == LLVMInt32TypeInContext(LLVMGetTypeContext(type)) ? "i" : "?";
+    }
+}
+
+// NULL if the library has no overload for the operands.
+static LLVMValueRef declare_scalar_overload(LLVMValueRef operation, unsigned count, const char *builtin)
+{
+    LLVMTypeRef types[MOST_OPERANDS];
+    char name[64];
+    size_t length = snprintf(name, sizeof name, "_Z%zu%s", strlen(builtin), builtin);
+    for (unsigned i = 0; i < count; i++) {
+        types[i] = component_type(LLVMGetOperand(operation, i));
+        length += snprintf(name + length, sizeof name - length, "%s", mangle(types[i]));
+    }
+    if (!is_builtin(name))
+        return NULL;
+
+    LLVMModuleRef module = LLVMGetGlobalParent(function_of(operation));
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    if (function && LLVMIsDeclaration(function))
+        return function;
+    // A definition may be the program's own, or one that a pass has changed to suit its callers.
+    if (function)
+        LLVMSetValueName2(function, name + strlen("_Z"), length - strlen("_Z"));
+    return LLVMAddFunction(module, name, LLVMFunctionType(component_type(operation), types, count, false));
+}
+
+static void replace_with_calls(LLVMBuilderRef builder, LLVMValueRef operation, unsigned count,
+                               const char *builtin)
+{
+    LLVMValueRef callee = declare_scalar_overload(operation, count, builtin);
+    if (!callee)
+        return;
+    LLVMPositionBuilderBefore(builder, operation);
+    LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(operation));
+    LLVMTypeRef type = LLVMTypeOf(operation);
+    LLVMValueRef result = LLVMGetPoison(type);
+    for (unsigned component = 0; component < (is_vector(operation) ? LLVMGetVectorSize(type) : 1);
+         component++) {
+        LLVMValueRef index = LLVMConstInt(LLVMInt32TypeInContext(LLVMGetTypeContext(type)), component, false);
+        LLVMValueRef operands[MOST_OPERANDS];
+        for (unsigned i = 0; i < count; i++) {
+            operands[i] = LLVMGetOperand(operation, i);
+            if (is_vector(operands[i]))
+                operands[i] = LLVMBuildExtractElement(builder, operands[i], index, "");
+        }
+        LLVMValueRef call =
+            LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, operands, count, "");
+        result = is_vector(operation) ? LLVMBuildInsertElement(builder, result, call, index, "") : call;
+    }
+    LLVMReplaceAllUsesWith(operation, result);
+    LLVMInstructionEraseFromParent(operation);
+}
+
+static void answer(LLVMModuleRef module, const char *question, bool value)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(module, question);
+    if (!function)
+        return;
+    FOR_EACH_USE (use, function) {
+        LLVMValueRef call = LLVMGetUser(use);
+        if (callee_of(call) != function || LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind)
+            continue;
+        LLVMReplaceAllUsesWith(call, LLVMConstInt(LLVMTypeOf(call), value, false));
+        LLVMInstructionEraseFromParent(call);
+    }
+    if (!LLVMGetFirstUse(function))
+        LLVMDeleteFunction(function);
+}
+
+void lower_operations(LLVMModuleRef module, const struct builtin_target *target)
+{
+    answer(module, "__als_has_fma", target->has_fma);
+    answer(module, "__als_has_rounding", target->has_rounding);
+    answer(module, "__als_has_half_conversion", target->has_half_conversion);
+
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
+    FOR_EACH_FUNCTION (function, module) {
+        const char *builtin = replacement_for(name_of(function), target);
+        if (builtin)
+            FOR_EACH_USE (use, function)
+                replace_with_calls(builder, LLVMGetUser(use), LLVMCountParams(function), builtin);
+        FOR_EACH_INSTRUCTION (instruction, function)
+            if (LLVMGetInstructionOpcode(instruction) == LLVMFRem)
+                replace_with_calls(builder, instruction, 2, "fmod");
+    }
+    LLVMDisposeBuilder(builder);
+}
