@@ -47,6 +47,7 @@ struct als_pipe_caps {
     bool has_dedicated_local_memory;
     bool shares_host_memory; // resources can wrap host memory, and all have a host_address
     bool runs_native_kernels;
+    bool has_non_uniform_groups; // the local size need not divide the global size
 
     uint64_t single_config; // each a cl_device_fp_config
     uint64_t double_config;

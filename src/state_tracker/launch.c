@@ -1,0 +1,116 @@
+#include "state_tracker/launch.h"
+
+#include "state_tracker/printf_buffer.h"
+#include "state_tracker/queue.h"
+
+#include <string.h>
+
+// One allocation: the arguments are followed by the bytes of the values.
+struct launch {
+    struct command command;
+    struct kernel_on_device kernel;
+    cl_uint device_index; // in the program
+    struct als_pipe_launch launch;
+    cl_mem *memory; // for each argument, its memory object or NULL
+    struct als_pipe_argument arguments[];
+};
+
+static cl_int run_launch(struct command *command, struct als_pipe_context *pipe)
+{
+    struct launch *launch = (struct launch *)command;
+    const struct kernel_on_device *kernel = &launch->kernel;
+    for (uint32_t index = 0; index < kernel->info->argument_count; index++) {
+        if (launch->memory[index])
+            launch->arguments[index].resource =
+                memory_resource(launch->memory[index], command->queue->device);
+    }
+    if (kernel->binary->program->variable_bytes) {
+        cl_int result = binary_variables(kernel->binary, launch->device_index, command, pipe,
+                                         &launch->launch.program_variables);
+        if (result != CL_SUCCESS)
+            return result;
+    }
+    enum als_pipe_status status = ALS_PIPE_OK;
+    if (kernel->info->flags & ALS_KERNEL_USES_PRINTF)
+        status = printf_buffer_create(pipe, &launch->launch.printf_buffer);
+    if (status == ALS_PIPE_OK)
+        status = pipe->launch_grid(pipe, kernel->state, &launch->launch);
+    return command_status(command, pipe, status);
+}
+
+static cl_int complete_launch(struct command *command, struct als_pipe_context *pipe)
+{
+    struct als_pipe_resource *buffer = ((struct launch *)command)->launch.printf_buffer;
+    return buffer ? command_status(command, pipe, printf_buffer_print(pipe, buffer)) : CL_SUCCESS;
+}
+
+static void destroy_launch(struct command *command)
+{
+    struct launch *launch = (struct launch *)command;
+    if (launch->launch.printf_buffer) {
+        struct als_pipe_screen *screen = command->queue->device->screen;
+        screen->resource_destroy(screen, launch->launch.printf_buffer);
+    }
+    binary_release(launch->kernel.binary);
+}
+
+// The bytes that an SVM pointer reaches, or 0 if that is not known. A pointer into the middle of an
+// allocation also reaches those before it, which a size cannot say.
+static size_t svm_reach(cl_context context, const void *pointer)
+{
+    struct svm_allocation allocation;
+    return svm_find(context, pointer, &allocation) && allocation.address == pointer ? allocation.size : 0;
+}
+
+static void capture_memory(struct launch *launch, uint32_t index, cl_mem memory)
+{
+    const struct als_argument_info *info = &launch->kernel.info->arguments[index];
+    bool is_image_argument = info->kind == ALS_ARGUMENT_IMAGE;
+    bool is_only_read = info->kind == ALS_ARGUMENT_CONSTANT ||
+                        (is_image_argument && info->access == CL_KERNEL_ARG_ACCESS_READ_ONLY);
+    command_use(&launch->command, memory, is_only_read ? MEMORY_READ : memory_kernel_access(memory));
+    launch->memory[index] = memory;
+    launch->arguments[index] = (struct als_pipe_argument){
+        .offset = memory->offset,
+        .size = memory->size,
+        .image = is_image_argument ? &memory->image : NULL,
+    };
+}
+
+struct command *command_launch(cl_kernel kernel, const struct kernel_on_device *on_device,
+                               const struct als_pipe_grid *grid)
+{
+    static const struct command_hooks nothing = {0};
+    static const struct command_hooks hooks = {run_launch, complete_launch, destroy_launch};
+    if (!grid->global_size[0] || !grid->global_size[1] || !grid->global_size[2])
+        return command_create(&nothing, sizeof(struct command), 0);
+
+    uint32_t count = kernel->info->argument_count;
+    size_t size = sizeof(struct launch) + count * (sizeof(struct als_pipe_argument) + sizeof(cl_mem));
+    struct launch *launch = command_create(&hooks, size + kernel->value_bytes, count);
+    if (!launch)
+        return NULL;
+    launch->kernel = *on_device;
+    binary_retain(on_device->binary);
+    launch->device_index = (cl_uint)(on_device - kernel->devices);
+    launch->launch = (struct als_pipe_launch){.grid = *grid, .arguments = launch->arguments};
+    launch->memory = (cl_mem *)(launch->arguments + count);
+    const char *values = memcpy((char *)launch + size, kernel->values, kernel->value_bytes);
+
+    for (uint32_t index = 0; index < count; index++) {
+        const struct kernel_argument *argument = &kernel->arguments[index];
+        struct als_pipe_argument *captured = &launch->arguments[index];
+        if (argument->memory) {
+            capture_memory(launch, index, argument->memory);
+        } else if (argument->svm_pointer) {
+            captured->value = argument->svm_pointer;
+            captured->size = svm_reach(kernel->program->context, argument->svm_pointer);
+        } else if (kernel->info->arguments[index].kind == ALS_ARGUMENT_VALUE) {
+            captured->value = values + argument->value_offset;
+        } else {
+            captured->size = argument->local_bytes;
+            captured->sampler = argument->sampler;
+        }
+    }
+    return &launch->command;
+}
