@@ -1,0 +1,8 @@
+
+compiler_sources += files('linker.cpp')
+compiler_dependencies += [
+  cpp.find_library('lldELF', dirs: llvm_libdir),
+  cpp.find_library('lldCommon', dirs: llvm_libdir),
+  dependency('zlib'),
+  dependency('libzstd'),
+]

@@ -8,6 +8,7 @@
 
 struct machine {
     LLVMTargetMachineRef target;
+    enum als_cpu_architecture architecture;
     struct builtin_target abilities;
     unsigned vector_bytes;
     unsigned vector_registers;
@@ -15,6 +16,9 @@ struct machine {
     bool has_masked_access; // for 32- and 64-bit elements at least
     bool has_gather;
 };
+
+// Registers LLVM's code generators. machine_open does so if need be; the server calls it before it forks.
+void machine_initialise_targets(void);
 
 bool machine_open(struct machine *machine, const struct als_cpu_variant *variant, bool optimise,
                   struct als_bytes *log);
@@ -25,6 +29,6 @@ void machine_close(struct machine *machine);
 void machine_adopt(const struct machine *machine, LLVMModuleRef module);
 
 // Generates code and links it, with whatever run-time support LLVM calls for (memcpy, half conversions), into
-// a shared object without undefined symbols.
+// a shared object without undefined symbols. Standard output must be open; it is borrowed meanwhile.
 bool machine_emit(const struct machine *machine, LLVMModuleRef module, struct als_bytes *object,
                   struct als_bytes *log);

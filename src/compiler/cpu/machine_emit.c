@@ -1,0 +1,161 @@
+// From LLVM IR to a shared object, without touching the file system.
+
+#include "compiler/bindings/linker.h"
+#include "compiler/cpu/machine.h"
+#include "compiler/ir/walk.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+static const unsigned char support_x86_64[] = {
+#include "compiler/cpu/machine_support_x86_64.inc"
+};
+
+static const unsigned char support_aarch64[] = {
+#include "compiler/cpu/machine_support_aarch64.inc"
+};
+
+// Programs do define a `memcpy` of their own, and the code generator's calls must not reach that one.
+static void free_support_names(LLVMModuleRef module)
+{
+    static const char *const names[] = {"memcpy", "memmove", "memset"};
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        LLVMValueRef value = LLVMGetNamedFunction(module, names[i]);
+        if (!value)
+            value = LLVMGetNamedGlobal(module, names[i]);
+        if (!value || LLVMIsDeclaration(value))
+            continue;
+        char name[32];
+        LLVMSetValueName2(value, name, snprintf(name, sizeof name, "%s.own", names[i]));
+    }
+}
+
+struct diagnostics {
+    struct als_bytes *log;
+    bool failed;
+};
+
+static void note_diagnostic(LLVMDiagnosticInfoRef info, void *data)
+{
+    struct diagnostics *diagnostics = data;
+    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
+        return;
+    char *description = LLVMGetDiagInfoDescription(info);
+    als_bytes_printf(diagnostics->log, "error: %s\n", description);
+    LLVMDisposeMessage(description);
+    diagnostics->failed = true;
+}
+
+static LLVMMemoryBufferRef generate_object(const struct machine *machine, LLVMModuleRef module,
+                                           struct als_bytes *log)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMDiagnosticHandler outer_handler = LLVMContextGetDiagnosticHandler(context);
+    void *outer_data = LLVMContextGetDiagnosticContext(context);
+    struct diagnostics diagnostics = {log};
+    LLVMContextSetDiagnosticHandler(context, note_diagnostic, &diagnostics);
+
+    char *message;
+    LLVMMemoryBufferRef object = NULL;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine->target, module, LLVMObjectFile, &message, &object)) {
+        als_bytes_printf(log, "error: %s\n", message);
+        LLVMDisposeMessage(message);
+        diagnostics.failed = true;
+    }
+    LLVMContextSetDiagnosticHandler(context, outer_handler, outer_data);
+    if (!diagnostics.failed)
+        return object;
+    LLVMDisposeMemoryBuffer(object);
+    return NULL;
+}
+
+// The linker takes only names of files.
+struct linker_input {
+    int descriptor;
+    char path[32];
+};
+
+static bool fill_input(struct linker_input *input, const void *content, size_t size, struct als_bytes *log)
+{
+    input->descriptor = memfd_create("alsike-object", MFD_CLOEXEC);
+    for (size_t done = 0; input->descriptor >= 0;) {
+        if (done == size)
+            return snprintf(input->path, sizeof input->path, "/proc/self/fd/%d", input->descriptor) > 0;
+        ssize_t written = write(input->descriptor, (const char *)content + done, size - done);
+        if (written < 0)
+            break;
+        done += written;
+    }
+    als_bytes_printf(log, "error: cannot hand the kernel to the linker: %s\n", strerror(errno));
+    return false;
+}
+
+static void close_input(const struct linker_input *input)
+{
+    if (input->descriptor >= 0)
+        close(input->descriptor);
+}
+
+static bool link_to_standard_output(const struct machine *machine, LLVMMemoryBufferRef code,
+                                    struct als_bytes *log)
+{
+    bool x86 = machine->architecture == ALS_CPU_X86_64;
+    struct linker_input kernel = {-1};
+    struct linker_input support = {-1};
+    // Every segment costs the loader a system call, so there are as few as can be. After --start-lib, an
+    // object is read only if a symbol of it is missing.
+    const char *arguments[] = {
+        "ld.lld",         "-shared",        "-o-",        "--threads=1", "-O0",
+        "--no-undefined", "--gc-sections",  "-Bsymbolic", "-znorelro",   "--hash-style=gnu",
+        "--no-rosegment", "--eh-frame-hdr", kernel.path,  "--start-lib", support.path,
+    };
+    bool linked = fill_input(&kernel, LLVMGetBufferStart(code), LLVMGetBufferSize(code), log) &&
+                  fill_input(&support, x86 ? support_x86_64 : support_aarch64,
+                             x86 ? sizeof support_x86_64 : sizeof support_aarch64, log) &&
+                  run_linker(arguments, COUNT_OF(arguments), log);
+    close_input(&kernel);
+    close_input(&support);
+    return linked;
+}
+
+static bool read_output(struct als_bytes *object)
+{
+    off_t size = lseek(STDOUT_FILENO, 0, SEEK_END);
+    void *content = size > 0 ? als_bytes_extend(object, size) : NULL;
+    return content && pread(STDOUT_FILENO, content, size, 0) == size;
+}
+
+// The linker writes any named file by way of a temporary one beside it, so standard output stands in.
+static bool link_object(const struct machine *machine, LLVMMemoryBufferRef code, struct als_bytes *object,
+                        struct als_bytes *log)
+{
+    int outer = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    int output = memfd_create("alsike-linked", MFD_CLOEXEC);
+    bool linked = false;
+    if (outer < 0 || output < 0 || dup2(output, STDOUT_FILENO) < 0) {
+        als_bytes_printf(log, "error: cannot take the linker's output: %s\n", strerror(errno));
+    } else {
+        linked = link_to_standard_output(machine, code, log) && read_output(object);
+        dup2(outer, STDOUT_FILENO);
+    }
+    if (outer >= 0)
+        close(outer);
+    if (output >= 0)
+        close(output);
+    return linked;
+}
+
+bool machine_emit(const struct machine *machine, LLVMModuleRef module, struct als_bytes *object,
+                  struct als_bytes *log)
+{
+    free_support_names(module);
+    LLVMMemoryBufferRef code = generate_object(machine, module, log);
+    if (!code)
+        return false;
+    bool linked = link_object(machine, code, object, log);
+    LLVMDisposeMemoryBuffer(code);
+    return linked;
+}
