@@ -1,10 +1,15 @@
 # The built-ins written in OpenCL C. Each file sees prelude.h, for OpenCL C 3.0 with every feature.
 builtin_files = [
+  'async_copy.cl',
+  'atomic_c11.cl',
+  'atomic_legacy.cl',
   'convert/floating_to_integer.cl',
   'convert/integer_to_integer.cl',
   'convert/to_floating.cl',
   'half_access.cl',
+  'synchronization.cl',
   'vector_access.cl',
+  'work_item.cl',
 ]
 
 libclc_folder = get_option('libclc')
