@@ -22,3 +22,4 @@ unit_test = declare_dependency(
 )
 
 subdir('harness')
+subdir('cpu_driver')

@@ -1,1 +1,3 @@
 subdir('cpu')
+
+library_sources += files('drivers.c')

@@ -45,7 +45,8 @@ struct als_pipe_box {
     size_t slice_pitch;
 };
 
-// A kernel argument; its als_argument_info says which fields count.
+// A kernel argument; its als_argument_info says which fields count. A kernel may reach only the `size` bytes
+// from `offset` in a resource. For an SVM pointer, `offset` and `size` place it in its whole allocation.
 struct als_pipe_argument {
     const void *value;                  // a value's bytes; with no resource, the SVM pointer itself, or NULL
     struct als_pipe_resource *resource; // of a buffer or an image

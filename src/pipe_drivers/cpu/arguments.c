@@ -1,0 +1,149 @@
+#include "pipe_drivers/cpu/arguments.h"
+
+#include "pipe_drivers/cpu/arithmetic.h"
+
+#include <string.h>
+
+static const char *address_of(const struct als_pipe_argument *argument)
+{
+    if (!argument->resource)
+        return argument->value;
+    return (const char *)argument->resource->host_address + argument->offset;
+}
+
+static struct als_cpu_image describe_image(const struct als_pipe_argument *argument)
+{
+    const struct als_pipe_image_layout *layout = argument->image;
+    return (struct als_cpu_image){
+        .address = (uintptr_t)address_of(argument),
+        .row_pitch = layout->row_pitch,
+        .slice_pitch = layout->slice_pitch,
+        .size = {layout->size[0], layout->size[1], layout->size[2]},
+        .layers = layout->layers,
+        .channel_order = layout->format.channel_order,
+        .channel_type = layout->format.channel_type,
+    };
+}
+
+static void place_word(char *place, uint64_t word)
+{
+    memcpy(place, &word, sizeof word);
+}
+
+uint64_t place_arguments(const struct cpu_kernel *kernel, const struct als_pipe_argument *arguments,
+                         uint64_t local_bytes, char *block)
+{
+    for (uint32_t i = 0; i < kernel->info->argument_count; i++) {
+        const struct als_pipe_argument *argument = &arguments[i];
+        char *place = block + kernel->argument_offsets[i];
+        switch (kernel->info->arguments[i].kind) {
+        case ALS_ARGUMENT_VALUE:
+            memcpy(place, argument->value, kernel->info->arguments[i].size);
+            break;
+        case ALS_ARGUMENT_GLOBAL:
+        case ALS_ARGUMENT_CONSTANT:
+            place_word(place, (uintptr_t)address_of(argument));
+            break;
+        case ALS_ARGUMENT_LOCAL:
+            local_bytes = round_up(local_bytes, ALS_CPU_ALIGNMENT);
+            place_word(place, local_bytes);
+            local_bytes += argument->size;
+            break;
+        case ALS_ARGUMENT_IMAGE: {
+            struct als_cpu_image image = describe_image(argument);
+            memcpy(place, &image, sizeof image);
+            break;
+        }
+        case ALS_ARGUMENT_SAMPLER:
+            place_word(place, argument->sampler);
+            break;
+        }
+    }
+    return local_bytes;
+}
+
+// The bytes that the kernel can reach through one pointer.
+struct reach {
+    uintptr_t begin;
+    uintptr_t end;
+};
+
+// Past this many, comparing each with each would cost more than the promise gains.
+enum {
+    MAX_COMPARED_REACHES = 64,
+};
+
+struct reaches {
+    uint32_t promises;
+    uint32_t count;
+    struct reach items[MAX_COMPARED_REACHES];
+};
+
+static void add_reach(struct reaches *reaches, uintptr_t begin, size_t size)
+{
+    if (!size)
+        reaches->promises = 0;
+    if (size >= ALS_CPU_SMALL_LIMIT)
+        reaches->promises &= ~ALS_CPU_SMALL;
+    if (reaches->count == MAX_COMPARED_REACHES) {
+        reaches->promises &= ~ALS_CPU_DISJOINT;
+        return;
+    }
+    struct reach reach = {begin, begin + size};
+    for (uint32_t i = 0; i < reaches->count; i++) {
+        if (reach.begin < reaches->items[i].end && reaches->items[i].begin < reach.end)
+            reaches->promises &= ~ALS_CPU_DISJOINT;
+    }
+    reaches->items[reaches->count++] = reach;
+}
+
+static void add_argument_reach(struct reaches *reaches, const struct als_pipe_argument *argument)
+{
+    uintptr_t address = (uintptr_t)address_of(argument);
+    if (argument->resource)
+        add_reach(reaches, address, argument->size);
+    else if (address)
+        add_reach(reaches, address - argument->offset, argument->size);
+}
+
+static void add_known_word(struct als_cpu_variant *facts, uint32_t offset, uint32_t value)
+{
+    if (facts->known_count < ALS_CPU_MAX_KNOWN_WORDS - 3)
+        facts->known[facts->known_count++] = (struct als_cpu_known_word){offset, value};
+}
+
+void study_arguments(const struct cpu_kernel *kernel, const struct als_pipe_launch *launch,
+                     struct als_cpu_variant *facts)
+{
+    struct reaches reaches;
+    reaches.promises = kernel->info->flags & ALS_KERNEL_FINDS_POINTERS ? 0 : ALS_CPU_SMALL | ALS_CPU_DISJOINT;
+    reaches.count = 0;
+    if (launch->program_variables)
+        add_reach(&reaches, (uintptr_t)launch->program_variables->host_address,
+                  launch->program_variables->size);
+
+    for (uint32_t i = 0; i < kernel->info->argument_count; i++) {
+        const struct als_pipe_argument *argument = &launch->arguments[i];
+        uint32_t offset = kernel->argument_offsets[i];
+        switch (kernel->info->arguments[i].kind) {
+        case ALS_ARGUMENT_GLOBAL:
+        case ALS_ARGUMENT_CONSTANT:
+            add_argument_reach(&reaches, argument);
+            break;
+        case ALS_ARGUMENT_IMAGE:
+            add_argument_reach(&reaches, argument);
+            add_known_word(facts, offset + offsetof(struct als_cpu_image, channel_order),
+                           argument->image->format.channel_order);
+            add_known_word(facts, offset + offsetof(struct als_cpu_image, channel_type),
+                           argument->image->format.channel_type);
+            break;
+        case ALS_ARGUMENT_SAMPLER:
+            add_known_word(facts, offset, argument->sampler);
+            break;
+        case ALS_ARGUMENT_VALUE:
+        case ALS_ARGUMENT_LOCAL:
+            break;
+        }
+    }
+    facts->promises |= reaches.promises;
+}

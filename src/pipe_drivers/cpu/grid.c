@@ -1,0 +1,123 @@
+#include "pipe_drivers/cpu/grid.h"
+
+#include "pipe_drivers/cpu/arithmetic.h"
+
+enum {
+    GROUPS_PER_UNIT = 8,
+    // Kernels written for GPUs may size their local arrays for no more.
+    USUAL_GROUP_SIZE = 256,
+    LANES = 16,
+
+    RUN_MULTIPLE = 64,
+    ROW_MULTIPLE = 4,
+    LONGEST_RUN = 4096,
+    LARGEST_PIECE = LONGEST_RUN * ROW_MULTIPLE,
+};
+
+static uint64_t count_items(const size_t size[3])
+{
+    uint64_t count;
+    if (__builtin_mul_overflow(size[0], size[1], &count) || __builtin_mul_overflow(count, size[2], &count))
+        return UINT64_MAX;
+    return count;
+}
+
+static size_t largest_divisor(size_t size, size_t limit)
+{
+    size_t divisor = clamp(limit, 1, size);
+    while (size % divisor)
+        divisor--;
+    return divisor;
+}
+
+// The share of a row's time that goes to work-items, and not to idle lanes or to starting the row.
+static float row_efficiency(size_t length)
+{
+    return (float)length / (float)(round_up(length, LANES) + LANES);
+}
+
+static size_t choose_row_length(size_t size, size_t wanted, bool must_divide)
+{
+    size_t best = largest_divisor(size, wanted);
+    for (size_t length = best; length % LANES && length > 1;) {
+        length = largest_divisor(size, length - 1);
+        if (row_efficiency(length) > row_efficiency(best))
+            best = length;
+    }
+    if (best == size || best >= LANES / 2)
+        return best;
+    if (!must_divide)
+        return wanted;
+    for (size_t length = wanted + 1; length <= smaller(size, ALS_CPU_MAX_GROUP_SIZE); length++) {
+        if (size % length == 0)
+            return length;
+    }
+    return best;
+}
+
+void choose_local_size(const struct als_kernel_info *kernel, uint32_t units, const size_t global_size[3],
+                       size_t local_size[3])
+{
+    uint64_t items = count_items(global_size);
+    if (kernel->required_local_size[0] || !items) {
+        for (int i = 0; i < 3; i++)
+            local_size[i] = larger(kernel->required_local_size[i], 1);
+        return;
+    }
+    size_t wanted = USUAL_GROUP_SIZE;
+    while (wanted > LANES && items / wanted < (uint64_t)units * GROUPS_PER_UNIT)
+        wanted /= 2;
+    // Neighbouring rows share data, and the compiler may run several at once.
+    size_t row = global_size[1] % ROW_MULTIPLE ? wanted : larger(wanted / ROW_MULTIPLE, LANES);
+    local_size[0] = choose_row_length(global_size[0], row, kernel->flags & ALS_KERNEL_UNIFORM_GROUPS);
+    local_size[1] = largest_divisor(global_size[1], wanted / local_size[0]);
+    local_size[2] = largest_divisor(global_size[2], wanted / (local_size[0] * local_size[1]));
+}
+
+static uint64_t count_pieces(const size_t global_size[3], const size_t local_size[3])
+{
+    return count_items((size_t[3]){divide_up(global_size[0], local_size[0]),
+                                   divide_up(global_size[1], local_size[1]),
+                                   divide_up(global_size[2], local_size[2])});
+}
+
+// Halves one dimension of the pieces, in multiples of `step`, until there are enough of them.
+static void split(const size_t global_size[3], size_t local_size[3], int dimension, size_t step,
+                  uint64_t enough)
+{
+    while (local_size[dimension] > step && count_pieces(global_size, local_size) < enough)
+        local_size[dimension] = round_up(divide_up(local_size[dimension], 2), step);
+}
+
+void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, const size_t global_size[3],
+               size_t local_size[3])
+{
+    uint64_t wanted = LARGEST_PIECE;
+    if (units > 1)
+        wanted = clamp(count_items(global_size) / units / GROUPS_PER_UNIT, RUN_MULTIPLE, LARGEST_PIECE);
+
+    size_t rows = smaller(global_size[1], larger(ROW_MULTIPLE, needs->rows));
+    size_t run = smaller(round_up(wanted / rows, RUN_MULTIPLE), LONGEST_RUN);
+    size_t slices = 1;
+    if (run < global_size[0]) {
+        // The same number of runs, but of equal length.
+        run = round_up(divide_up(global_size[0], divide_up(global_size[0], run)), RUN_MULTIPLE);
+    } else {
+        run = global_size[0];
+        rows = clamp(wanted / run / rows * rows, rows, global_size[1]);
+        if (rows == global_size[1])
+            slices = clamp(wanted / (run * rows), 1, global_size[2]);
+    }
+    local_size[0] = run;
+    local_size[1] = rows;
+    local_size[2] = slices;
+
+    if (!lengthy || units == 1)
+        return;
+    // Whole gangs while that evens out the load; parts of gangs only if a thread would have nothing.
+    split(global_size, local_size, 2, 1, (uint64_t)units * GROUPS_PER_UNIT / 2);
+    split(global_size, local_size, 1, needs->rows, (uint64_t)units * GROUPS_PER_UNIT / 2);
+    split(global_size, local_size, 0, needs->width, (uint64_t)units * GROUPS_PER_UNIT / 2);
+    split(global_size, local_size, 1, 1, units);
+    split(global_size, local_size, 0, 1, units);
+}

@@ -1,0 +1,212 @@
+// A launch gets code made for all that is known of it, until the kernel has used up its allowance. Past the
+// first few local sizes, the local size is left out. Past the limit on versions, the closest version that is
+// right for the launch runs, and failing that the general one, for which a place is always kept.
+
+#include "pipe_drivers/cpu/kernel.h"
+
+#include "alsike/compiler/client.h"
+#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/cpu/settings.h"
+#include "util/debug.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct als_pipe_compute_state *cpu_kernel_create(struct als_pipe_screen *screen,
+                                                 const struct als_pipe_compute_state *template)
+{
+    const struct als_kernel_info *info = &template->program->kernels[template->kernel];
+    struct cpu_kernel *kernel = calloc(1, sizeof *kernel + (info->argument_count * sizeof(uint32_t)));
+    if (!kernel)
+        return NULL;
+    kernel->base = *template;
+    kernel->base.max_group_size = screen->caps->max_group_size;
+    kernel->base.preferred_group_multiple = screen->caps->preferred_group_multiple;
+    kernel->base.sub_group_size =
+        info->required_sub_group_size ? info->required_sub_group_size : ALS_CPU_SUB_GROUP_SIZE;
+    kernel->info = info;
+    kernel->block_size = sizeof(struct als_cpu_launch);
+    kernel->block_alignment = ALS_CPU_ALIGNMENT;
+    for (uint32_t i = 0; i < info->argument_count; i++) {
+        kernel->argument_offsets[i] = als_cpu_place_argument(&info->arguments[i], &kernel->block_size);
+        kernel->block_alignment = larger(kernel->block_alignment, info->arguments[i].alignment);
+    }
+    pthread_mutex_init(&kernel->lock, NULL);
+    return &kernel->base;
+}
+
+void cpu_kernel_destroy(struct als_pipe_screen *screen, struct als_pipe_compute_state *state)
+{
+    (void)screen;
+    struct cpu_kernel *kernel = (struct cpu_kernel *)state;
+    for (unsigned i = 0; i < kernel->version_count; i++) {
+        unload_code(&kernel->versions[i]->code);
+        free(kernel->versions[i]);
+    }
+    pthread_mutex_destroy(&kernel->lock);
+    free(kernel);
+}
+
+// The last three known words if they are the local size, or NULL.
+static const struct als_cpu_known_word *known_local_size(const struct als_cpu_variant *variant)
+{
+    if (variant->known_count < 3)
+        return NULL;
+    const struct als_cpu_known_word *words = &variant->known[variant->known_count - 3];
+    return words->offset == offsetof(struct als_cpu_launch, local_size) ? words : NULL;
+}
+
+static bool have_same_local_size(const struct als_cpu_variant *a, const struct als_cpu_variant *b)
+{
+    const struct als_cpu_known_word *first = known_local_size(a);
+    const struct als_cpu_known_word *second = known_local_size(b);
+    return first && second && memcmp(first, second, 3 * sizeof *first) == 0;
+}
+
+static bool may_know_local_size(const struct cpu_kernel *kernel, unsigned count,
+                                const struct als_cpu_variant *facts)
+{
+    unsigned distinct = 0;
+    for (unsigned i = 0; i < count; i++) {
+        const struct als_cpu_variant *variant = &kernel->versions[i]->variant;
+        if (have_same_local_size(variant, facts))
+            return true;
+        bool is_new = known_local_size(variant) != NULL;
+        for (unsigned j = 0; is_new && j < i; j++)
+            is_new = !have_same_local_size(variant, &kernel->versions[j]->variant);
+        distinct += is_new;
+    }
+    return distinct < MAX_KNOWN_LOCAL_SIZES;
+}
+
+static const struct version *find_exact(const struct cpu_kernel *kernel, unsigned count,
+                                        const struct als_cpu_variant *facts)
+{
+    size_t size = offsetof(struct als_cpu_variant, known) + (facts->known_count * sizeof facts->known[0]);
+    for (unsigned i = 0; i < count; i++) {
+        if (memcmp(&kernel->versions[i]->variant, facts, size) == 0)
+            return kernel->versions[i];
+    }
+    return NULL;
+}
+
+// The guard of a version. Known words come in the same order in both.
+static bool follows_from(const struct als_cpu_variant *variant, const struct als_cpu_variant *facts)
+{
+    // Scalar code is right for any launch, but only good for those that ask for it.
+    if (variant->promises & ~facts->promises || (variant->width == 1 && facts->width != 1))
+        return false;
+    uint32_t found = 0;
+    for (uint32_t i = 0; i < facts->known_count && found < variant->known_count; i++)
+        found += memcmp(&variant->known[found], &facts->known[i], sizeof facts->known[i]) == 0;
+    return found == variant->known_count;
+}
+
+static const struct version *find_closest(const struct cpu_kernel *kernel, unsigned count,
+                                          const struct als_cpu_variant *facts)
+{
+    const struct version *closest = NULL;
+    unsigned best = 0;
+    for (unsigned i = 0; i < count; i++) {
+        const struct als_cpu_variant *variant = &kernel->versions[i]->variant;
+        unsigned score = 1 + variant->known_count + __builtin_popcount(variant->promises);
+        if (score > best && follows_from(variant, facts)) {
+            closest = kernel->versions[i];
+            best = score;
+        }
+    }
+    return closest;
+}
+
+// Returns the version to run, or NULL with `facts` changed to the one to make.
+static const struct version *find_version(const struct cpu_kernel *kernel, unsigned count,
+                                          struct als_cpu_variant *facts)
+{
+    const struct version *version = find_exact(kernel, count, facts);
+    if (version)
+        return version;
+    if (count >= MAX_SPECIAL_VERSIONS) {
+        version = find_closest(kernel, count, facts);
+        facts->promises = 0;
+        facts->known_count = 0;
+        facts->width = cpu_settings()->width;
+        return version ? version : find_exact(kernel, count, facts);
+    }
+    if (!known_local_size(facts) || may_know_local_size(kernel, count, facts))
+        return NULL;
+    facts->known_count -= 3;
+    return find_exact(kernel, count, facts);
+}
+
+static enum als_pipe_status generate(const struct cpu_kernel *kernel, const struct als_target *target,
+                                     struct version *version, struct als_bytes *log)
+{
+    struct als_generate_request request = {
+        .target = *target,
+        .program = kernel->base.program,
+        .kernel = kernel->base.kernel,
+        .variant = &version->variant,
+        .variant_size = sizeof version->variant,
+    };
+    struct als_bytes object = {0};
+    struct als_bytes said = {0};
+    enum als_compile_status status = als_generate(&request, &object, &said);
+    if (status != ALS_COMPILE_OK)
+        als_bytes_printf(log, "cannot generate code for kernel %s: %s", kernel->info->name,
+                         als_bytes_text(&said));
+    bool loaded = status == ALS_COMPILE_OK && load_code(&version->code, &object, kernel->info->name, log);
+    als_bytes_free(&said);
+    als_bytes_free(&object);
+    if (loaded)
+        return ALS_PIPE_OK;
+    return status == ALS_COMPILE_NO_MEMORY ? ALS_PIPE_NO_HOST_MEMORY : ALS_PIPE_FAILED;
+}
+
+static void announce(const struct cpu_kernel *kernel, unsigned index)
+{
+    const struct version *version = kernel->versions[index];
+    uint32_t promises = version->variant.promises;
+    als_debug(ALS_DEBUG_KERNELS, "%s, version %u: width %u, rows %u, %u known words%s%s%s",
+              kernel->info->name, index + 1, version->code.needs.width, version->code.needs.rows,
+              version->variant.known_count, promises & ALS_CPU_SMALL ? ", small" : "",
+              promises & ALS_CPU_DISJOINT ? ", disjoint" : "",
+              promises & ALS_CPU_WHOLE_GROUPS ? ", whole groups" : "");
+}
+
+static enum als_pipe_status add_version(struct cpu_kernel *kernel, const struct als_target *target,
+                                        const struct als_cpu_variant *facts, const struct version **added,
+                                        struct als_bytes *log)
+{
+    struct version *version = calloc(1, sizeof *version);
+    if (!version)
+        return ALS_PIPE_NO_HOST_MEMORY;
+    // The variant is a cache key, so its unused words must stay zero.
+    memcpy(&version->variant, facts,
+           offsetof(struct als_cpu_variant, known) + (facts->known_count * sizeof facts->known[0]));
+    enum als_pipe_status status = generate(kernel, target, version, log);
+    if (status != ALS_PIPE_OK) {
+        free(version);
+        return status;
+    }
+    unsigned index = kernel->version_count;
+    kernel->versions[index] = version;
+    atomic_store_explicit(&kernel->version_count, index + 1, memory_order_release);
+    announce(kernel, index);
+    *added = version;
+    return ALS_PIPE_OK;
+}
+
+enum als_pipe_status choose_version(struct cpu_kernel *kernel, const struct als_target *target,
+                                    struct als_cpu_variant *facts, const struct version **version,
+                                    struct als_bytes *log)
+{
+    *version =
+        find_version(kernel, atomic_load_explicit(&kernel->version_count, memory_order_acquire), facts);
+    if (*version)
+        return ALS_PIPE_OK;
+    pthread_mutex_lock(&kernel->lock);
+    *version = find_version(kernel, kernel->version_count, facts);
+    enum als_pipe_status status = *version ? ALS_PIPE_OK : add_version(kernel, target, facts, version, log);
+    pthread_mutex_unlock(&kernel->lock);
+    return status;
+}

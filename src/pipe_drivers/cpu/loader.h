@@ -1,0 +1,15 @@
+// Loads the compiler's shared objects from memory.
+#pragma once
+
+#include "alsike/compiler/cpu_abi.h"
+
+struct loaded_code {
+    void *handle;
+    als_cpu_entry *entry;
+    struct als_cpu_needs needs;
+};
+
+// `name` shows in the process's memory map.
+bool load_code(struct loaded_code *code, const struct als_bytes *object, const char *name,
+               struct als_bytes *log);
+void unload_code(struct loaded_code *code);

@@ -1,0 +1,290 @@
+// A job is cut into one contiguous share for each thread, and share N always goes to the team's Nth unit, so
+// that data stays with the core that last used it. A thread that has finished its share takes chunks from the
+// others.
+//
+// The caller offers a share by putting it in a worker's empty mailbox. When no pieces are left it takes back
+// the offers that are still there. It therefore never waits for a worker that is asleep, busy with another
+// team's job, or could not be started.
+
+#include "pipe_drivers/cpu/pool.h"
+
+#include "pipe_drivers/cpu/arithmetic.h"
+
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    APART = 128, // cache lines are fetched in pairs
+    SPIN_NANOSECONDS = 100000,
+};
+
+// The bits of run.progress.
+enum {
+    CALLER_SLEEPS = 1,
+    ONE_WORKER_DONE = 2,
+};
+
+struct run {
+    const struct job *job;
+    struct share *shares;
+    struct worker *workers;
+    atomic_uint progress;
+};
+
+struct share {
+    alignas(APART) _Atomic uint64_t next;
+    uint64_t end;
+    struct run *run;
+    bool offered; // only the caller uses this
+};
+
+struct worker {
+    alignas(APART) struct share *_Atomic mailbox; // NULL, an offer, or &busy
+    atomic_uint asleep;
+    atomic_bool started;
+    struct arena arena;
+};
+
+static struct share busy;
+
+static struct {
+    struct worker *workers; // by compute unit; the first is never started
+    uint32_t count;
+    cpu_set_t affinity;
+} pool;
+
+uint64_t monotonic_nanoseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return ((uint64_t)now.tv_sec * 1000000000) + now.tv_nsec;
+}
+
+// Pauses, and returns whether to go on spinning. *deadline starts as 0.
+static bool spin(uint64_t *deadline)
+{
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#else
+    __asm__ volatile("isb");
+#endif
+    uint64_t now = monotonic_nanoseconds();
+    if (!*deadline)
+        *deadline = now + SPIN_NANOSECONDS;
+    return now < *deadline;
+}
+
+static void sleep_while(atomic_uint *word, unsigned value)
+{
+    syscall(SYS_futex, word, FUTEX_WAIT_PRIVATE, value, NULL);
+}
+
+static void wake_sleeper(atomic_uint *word)
+{
+    syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, 1);
+}
+
+// Runs a chunk of the share, and returns its number of pieces: 0 if none was left.
+static uint64_t run_chunk(const struct job *job, struct share *share, const struct arena *arena)
+{
+    if (atomic_load_explicit(&share->next, memory_order_relaxed) >= share->end)
+        return 0;
+    uint64_t first = atomic_fetch_add_explicit(&share->next, job->chunk, memory_order_relaxed);
+    if (first >= share->end)
+        return 0;
+    uint64_t count = smaller(job->chunk, share->end - first);
+    job->run(job, arena, first, count);
+    return count;
+}
+
+static struct share *wait_for_offer(struct worker *worker)
+{
+    for (uint64_t deadline = 0;;) {
+        struct share *offer = atomic_load_explicit(&worker->mailbox, memory_order_relaxed);
+        if (offer && atomic_compare_exchange_strong(&worker->mailbox, &offer, &busy))
+            return offer;
+        if (spin(&deadline))
+            continue;
+        atomic_store(&worker->asleep, 1);
+        if (!atomic_load(&worker->mailbox))
+            sleep_while(&worker->asleep, 1);
+        atomic_store(&worker->asleep, 0);
+        deadline = 0;
+    }
+}
+
+static void rouse(struct worker *worker);
+
+// Waking a thread takes microseconds, so the threads of a job wake each other along a binary tree.
+static void rouse_children(const struct run *run, uint32_t index)
+{
+    for (uint32_t child = (2 * index) + 1; child <= (2 * index) + 2 && child < run->job->threads; child++)
+        rouse(&run->workers[child]);
+}
+
+static void *serve(void *data)
+{
+    struct worker *worker = data;
+    pthread_setname_np(pthread_self(), "alsike-worker");
+    // The thread that started this one may be bound to a single core.
+    sched_setaffinity(0, sizeof pool.affinity, &pool.affinity);
+    for (;;) {
+        struct share *own = wait_for_offer(worker);
+        struct run *run = own->run;
+        const struct job *job = run->job;
+        uint32_t index = own - run->shares;
+        rouse_children(run, index);
+        if (!job->arena_sizes || arena_reserve(&worker->arena, job->arena_sizes)) {
+            for (uint32_t i = 0; i < job->threads; i++) {
+                while (run_chunk(job, &run->shares[(index + i) % job->threads], &worker->arena)) {
+                }
+            }
+        }
+        atomic_store(&worker->mailbox, NULL);
+        // The run may be gone after this; a futex is woken by its address alone.
+        if (atomic_fetch_add(&run->progress, ONE_WORKER_DONE) & CALLER_SLEEPS)
+            wake_sleeper(&run->progress);
+    }
+    return NULL;
+}
+
+// The application's signals are for its own threads. Faults stay open, for a crash handler to see.
+static bool start(struct worker *worker)
+{
+    sigset_t blocked;
+    sigset_t outer;
+    sigfillset(&blocked);
+    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
+    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
+        sigdelset(&blocked, faults[i]);
+    pthread_sigmask(SIG_SETMASK, &blocked, &outer);
+    pthread_t thread;
+    bool started = pthread_create(&thread, NULL, serve, worker) == 0;
+    pthread_sigmask(SIG_SETMASK, &outer, NULL);
+    if (started)
+        pthread_detach(thread);
+    return started;
+}
+
+static void rouse(struct worker *worker)
+{
+    if (!atomic_load(&worker->started)) {
+        if (!atomic_exchange(&worker->started, true) && !start(worker))
+            atomic_store(&worker->started, false);
+    } else if (atomic_load(&worker->asleep) && atomic_exchange(&worker->asleep, 0)) {
+        wake_sleeper(&worker->asleep);
+    }
+}
+
+static bool offer(struct run *run, uint32_t index)
+{
+    struct share *empty = NULL;
+    struct worker *worker = &run->workers[index];
+    if (run->shares[index].offered || atomic_load_explicit(&worker->mailbox, memory_order_relaxed) ||
+        !atomic_compare_exchange_strong(&worker->mailbox, &empty, &run->shares[index]))
+        return false;
+    run->shares[index].offered = true;
+    return true;
+}
+
+// Offers their shares to the workers that are free, and returns how many those were. Children come before
+// their parent, so that their offers are there when it wakes them.
+static uint32_t recruit(struct run *run)
+{
+    uint32_t recruited = 0;
+    for (uint32_t index = run->job->threads - 1; index > 0; index--) {
+        if (offer(run, index))
+            recruited++;
+        else if (2 * index + 1 < run->job->threads)
+            rouse_children(run, index);
+    }
+    if (recruited)
+        rouse_children(run, 0);
+    return recruited;
+}
+
+static void wait_for_workers(struct run *run)
+{
+    unsigned expected = 0;
+    for (uint32_t index = 1; index < run->job->threads; index++) {
+        struct share *share = &run->shares[index];
+        if (share->offered && !atomic_compare_exchange_strong(&run->workers[index].mailbox, &share, NULL))
+            expected += ONE_WORKER_DONE;
+    }
+    for (uint64_t deadline = 0; (atomic_load(&run->progress) & ~CALLER_SLEEPS) != expected;) {
+        if (spin(&deadline))
+            continue;
+        unsigned progress = atomic_fetch_or(&run->progress, CALLER_SLEEPS) | CALLER_SLEEPS;
+        if (progress != (expected | CALLER_SLEEPS))
+            sleep_while(&run->progress, progress);
+    }
+}
+
+struct effort team_run(struct team *team, const struct job *job)
+{
+    struct run run = {job, team->shares, &pool.workers[team->first_unit]};
+    uint64_t each = job->count / job->threads;
+    uint64_t longer = job->count % job->threads;
+    uint64_t next = job->first;
+    for (uint32_t i = 0; i < job->threads; i++) {
+        struct share *share = &team->shares[i];
+        atomic_store_explicit(&share->next, next, memory_order_relaxed);
+        next += each + (i < longer);
+        share->end = next;
+        share->run = &run;
+        share->offered = false;
+    }
+
+    uint32_t missing = job->threads - 1 - recruit(&run);
+    uint64_t began = monotonic_nanoseconds();
+    struct effort effort = {0};
+    for (uint32_t i = 0; i < job->threads; i++) {
+        for (uint64_t count; (count = run_chunk(job, &team->shares[i], &team->arena));) {
+            effort.pieces += count;
+            if (missing)
+                missing -= recruit(&run);
+        }
+    }
+    effort.nanoseconds = monotonic_nanoseconds() - began;
+    wait_for_workers(&run);
+    return effort;
+}
+
+bool team_open(struct team *team, uint32_t first_unit, uint32_t unit_count)
+{
+    *team = (struct team){first_unit, unit_count};
+    team->shares = aligned_alloc(APART, unit_count * sizeof *team->shares);
+    return team->shares != NULL;
+}
+
+void team_close(struct team *team)
+{
+    arena_release(&team->arena);
+    free(team->shares);
+}
+
+// A child process has none of the threads. Their arenas may have been half made, and are left alone.
+static void forget_workers(void)
+{
+    memset(pool.workers, 0, pool.count * sizeof *pool.workers);
+}
+
+bool pool_set_up(uint32_t unit_count)
+{
+    pool.workers = aligned_alloc(APART, unit_count * sizeof *pool.workers);
+    if (!pool.workers)
+        return false;
+    pool.count = unit_count;
+    forget_workers();
+    sched_getaffinity(getpid(), sizeof pool.affinity, &pool.affinity);
+    return pthread_atfork(NULL, NULL, forget_workers) == 0;
+}

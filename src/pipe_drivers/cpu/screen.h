@@ -1,0 +1,20 @@
+// The CPU as a device.
+#pragma once
+
+#include "alsike/compiler/cpu_abi.h"
+#include "alsike/pipe/screen.h"
+
+struct cpu_screen {
+    struct als_pipe_screen base;
+    struct als_pipe_caps caps;
+    enum als_cpu_architecture architecture;
+    uint32_t features;
+    uint32_t first_unit; // among those of the whole device
+};
+
+extern const struct als_pipe_driver cpu_driver;
+
+static inline struct cpu_screen *as_cpu_screen(struct als_pipe_screen *screen)
+{
+    return (struct cpu_screen *)screen;
+}

@@ -1,0 +1,15 @@
+// The ALSIKE_CPU_ settings, as they were when first asked for.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+struct cpu_settings {
+    uint32_t allowed_features; // als_cpu_feature bits
+    uint32_t width;            // this and the next two are 0 if not set
+    uint32_t rows;
+    uint32_t threads;
+    bool specialise;
+};
+
+const struct cpu_settings *cpu_settings(void);

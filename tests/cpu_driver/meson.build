@@ -1,0 +1,8 @@
+cpu_driver = declare_dependency(
+  link_with: static_library('cpu_driver', cpu_driver_sources, dependencies: library_dependencies),
+  dependencies: [library_dependencies, unit_test],
+)
+
+test('cpu_machine',
+  executable('machine', 'machine.c', dependencies: [cpu_driver, compiler_core], build_rpath: llvm_libdir),
+  kwargs: test_defaults)
