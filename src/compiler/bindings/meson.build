@@ -6,3 +6,5 @@ compiler_dependencies += [
   dependency('zlib'),
   dependency('libzstd'),
 ]
+compiler_sources += files('clang.cpp', 'remap_types.cpp')
+compiler_dependencies += cpp.find_library('clang-cpp', dirs: llvm_libdir)

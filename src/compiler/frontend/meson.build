@@ -1,0 +1,18 @@
+configure_file(output: 'base_header_path.h', configuration: {
+  'BASE_HEADER_PATH': '"@0@"'.format(llvm_libdir / 'clang/22/include/opencl-c-base.h'),
+})
+
+compiler_sources += files(
+  'check_executable.c',
+  'define_poison.c',
+  'describe_kernels.c',
+  'describe_signature.c',
+  'fold_kernel_stubs.c',
+  'frontend.c',
+  'lower_program_variables.c',
+  'options.c',
+  'read_source.c',
+  'remove_unreachable.c',
+  'source_files.c',
+  'text.c',
+)

@@ -1,0 +1,171 @@
+#include "compiler/frontend/frontend.h"
+
+#include "compiler/frontend/inputs.h"
+#include "compiler/frontend/passes.h"
+#include "compiler/ir/pipeline.h"
+#include "compiler/portable/attributes.h"
+#include "compiler/portable/modules.h"
+
+#include <llvm-c/BitWriter.h>
+
+static void forbid_optimisation(LLVMValueRef function)
+{
+    remove_attribute(function, "alwaysinline");
+    remove_attribute(function, "minsize");
+    remove_attribute(function, "optsize");
+    add_attribute(function, "noinline");
+    add_attribute(function, "optnone");
+}
+
+// Records in the module the options that matter after linking.
+static void apply_options(LLVMModuleRef module, enum als_language language, const struct options *options)
+{
+    bool is_source = language == ALS_LANGUAGE_SOURCE;
+    // Non-uniform groups came with OpenCL 2.0.
+    bool is_uniform = (options->flags & OPTION_UNIFORM_GROUPS) ||
+                      (language != ALS_LANGUAGE_SPIRV && options->language->version < 200);
+    FOR_EACH_FUNCTION (function, module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        // C99 expects a plain `inline` function to have another definition somewhere. In kernels it never
+        // has.
+        if (LLVMGetLinkage(function) == LLVMAvailableExternallyLinkage)
+            LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
+        if (options->flags & OPTION_NO_OPTIMISATION)
+            forbid_optimisation(function);
+        if (!is_kernel(function))
+            continue;
+        if (is_source)
+            set_mark(function, MARK_FROM_SOURCE);
+        if (is_uniform)
+            set_mark(function, MARK_UNIFORM_GROUPS);
+        if (options->flags & OPTION_ARGUMENT_INFO)
+            set_mark(function, MARK_ARGUMENT_INFO);
+        if (options->flags & OPTION_DENORMALS_ARE_ZERO)
+            set_mark(function, MARK_DENORMALS_ARE_ZERO);
+    }
+}
+
+static bool check_reachable(LLVMModuleRef module, const struct als_target *target, struct als_bytes *log)
+{
+    remove_unreachable(module);
+    return check_executable(module, target, log);
+}
+
+// Line tables would slow every build, so only a build that has failed its check is made again with them.
+static void explain_failed_check(const struct als_compile_request *request, struct options *options,
+                                 const struct als_bytes *plain_report, struct als_bytes *log)
+{
+    size_t size = log->size;
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef module = NULL;
+    struct als_bytes repeated_warnings = {0};
+    add_words(&options->clang_arguments, "-debug-info-kind=line-tables-only");
+    if (request->language == ALS_LANGUAGE_SOURCE &&
+        read_source(context, request, options, NULL, &module, &repeated_warnings) == ALS_COMPILE_OK) {
+        apply_options(module, request->language, options);
+        check_reachable(module, &request->target, log);
+    }
+    if (log->size == size)
+        als_bytes_printf(log, "%s", als_bytes_text(plain_report));
+    als_bytes_free(&repeated_warnings);
+    LLVMContextDispose(context);
+}
+
+static enum als_compile_status make_program(LLVMModuleRef module, enum als_program_kind kind,
+                                            const struct als_target *target, const char *options,
+                                            struct als_program **result, struct als_bytes *log)
+{
+    struct als_program *program = allocate(1, sizeof(*program));
+    program->kind = kind;
+    program->family = format_text("%s", target->family);
+    program->options = format_text("%s", options ? options : "");
+    if (kind == ALS_PROGRAM_EXECUTABLE) {
+        run_passes(module, "function(sroa<preserve-cfg>)", NULL);
+        program->variable_bytes = lower_program_variables(module);
+        if (!describe_kernels(module, program, log)) {
+            als_program_free(program);
+            return ALS_COMPILE_FAILED;
+        }
+    }
+    LLVMMemoryBufferRef bitcode = LLVMWriteBitcodeToMemoryBuffer(module);
+    als_bytes_append(&program->ir, LLVMGetBufferStart(bitcode), LLVMGetBufferSize(bitcode));
+    LLVMDisposeMemoryBuffer(bitcode);
+    if (program->ir.failed) {
+        als_program_free(program);
+        return ALS_COMPILE_NO_MEMORY;
+    }
+    *result = program;
+    return ALS_COMPILE_OK;
+}
+
+static enum als_compile_status read_input(LLVMContextRef context, const struct als_compile_request *request,
+                                          const struct options *options, struct file_observer *observer,
+                                          LLVMModuleRef *module, struct als_bytes *log)
+{
+    switch (request->language) {
+    case ALS_LANGUAGE_SOURCE:
+        return read_source(context, request, options, observer, module, log);
+    default:
+        als_bytes_printf(log, "error: the compiler does not read this kind of program\n");
+        return ALS_COMPILE_BAD_INPUT;
+    }
+}
+
+enum als_compile_status compile_program(const struct als_compile_request *request,
+                                        struct file_observer *observer, struct als_program **program,
+                                        struct als_bytes *log)
+{
+    struct options options;
+    if (!parse_options(request->options, STAGE_COMPILE, &options, log))
+        return ALS_COMPILE_BAD_OPTIONS;
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef module = NULL;
+    struct als_bytes report = {0};
+    enum als_compile_status status = read_input(context, request, &options, observer, &module, log);
+    if (status == ALS_COMPILE_OK) {
+        apply_options(module, request->language, &options);
+        if (request->kind != ALS_PROGRAM_EXECUTABLE || check_reachable(module, &request->target, &report)) {
+            status = make_program(module, request->kind, &request->target, request->options, program, log);
+        } else {
+            explain_failed_check(request, &options, &report, log);
+            status = ALS_COMPILE_FAILED;
+        }
+    }
+    als_bytes_free(&report);
+    LLVMContextDispose(context);
+    free_options(&options);
+    return status;
+}
+
+static LLVMModuleRef join_programs(LLVMContextRef context, const struct als_link_request *request,
+                                   struct als_bytes *log)
+{
+    LLVMModuleRef joined = LLVMModuleCreateWithNameInContext("program", context);
+    for (size_t i = 0; i < request->program_count; i++) {
+        const struct als_bytes *ir = &request->programs[i]->ir;
+        LLVMModuleRef module = read_module(context, ir->data, ir->size, log);
+        if (!module || !join_modules(joined, module, log))
+            return NULL;
+    }
+    return joined;
+}
+
+enum als_compile_status link_programs(const struct als_link_request *request, struct als_program **program,
+                                      struct als_bytes *log)
+{
+    struct options options;
+    if (!parse_options(request->options, STAGE_LINK, &options, log))
+        return ALS_COMPILE_BAD_OPTIONS;
+    enum als_program_kind kind =
+        options.flags & OPTION_CREATE_LIBRARY ? ALS_PROGRAM_LIBRARY : ALS_PROGRAM_EXECUTABLE;
+    free_options(&options);
+
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef module = join_programs(context, request, log);
+    enum als_compile_status status = ALS_COMPILE_FAILED;
+    if (module && (kind == ALS_PROGRAM_LIBRARY || check_reachable(module, &request->target, log)))
+        status = make_program(module, kind, &request->target, request->options, program, log);
+    LLVMContextDispose(context);
+    return status;
+}

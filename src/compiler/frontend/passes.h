@@ -1,0 +1,26 @@
+// The steps from an input's module to a program. Each has a file of its own name, which describes it.
+#pragma once
+
+#include "alsike/compiler/request.h"
+
+#include <llvm-c/Types.h>
+
+// Marks on kernels, which carry build options through linking. Program binaries store them.
+#define MARK_ARGUMENT_INFO "alsike-argument-info"
+#define MARK_DENORMALS_ARE_ZERO "alsike-denormals-are-zero"
+#define MARK_FROM_SOURCE "alsike-from-source"
+#define MARK_UNIFORM_GROUPS "uniform-work-group-size"
+
+// No source can spell this name.
+#define INITIALIZER_NAME "alsike.initialize"
+
+bool fold_kernel_stubs(LLVMModuleRef module);
+bool define_poison(LLVMModuleRef module);
+void remove_unreachable(LLVMModuleRef module);
+bool check_executable(LLVMModuleRef module, const struct als_target *target, struct als_bytes *log);
+// Returns the size of the block.
+uint64_t lower_program_variables(LLVMModuleRef module);
+// Fills the program's kernels.
+bool describe_kernels(LLVMModuleRef module, struct als_program *program, struct als_bytes *log);
+// Fills the arguments, the attributes and the required sizes.
+bool describe_signature(LLVMValueRef kernel, struct als_kernel_info *info, struct als_bytes *log);

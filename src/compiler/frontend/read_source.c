@@ -1,0 +1,102 @@
+// OpenCL C and C++ for OpenCL, through Clang.
+#include "compiler/frontend/inputs.h"
+#include "compiler/frontend/passes.h"
+#include "compiler/frontend/source_files.h"
+
+#include <string.h>
+
+static const struct feature {
+    const char *name;
+    enum als_feature_kind kind;
+} features[] = {
+#define FEATURE_ROW(identifier, name, kind, major, minor) {name, kind},
+    ALS_FEATURES(FEATURE_ROW)
+#undef FEATURE_ROW
+};
+
+static const char fixed_arguments[] =
+    "-triple spir64-unknown-unknown -nostdsysteminc -nobuiltininc -ferror-limit 20 "
+    // -O2 brings lifetime markers and the bodies of inline functions; the back ends do the optimising.
+    "-O2 -disable-llvm-passes -disable-llvm-verifier "
+    // Kernels pun types, pass uninitialised values and spin, so nothing may follow from their not doing so.
+    "-relaxed-aliasing -no-enable-noundef-analysis -fno-finite-loops "
+    "-fdeclare-opencl-builtins -include " BASE_HEADER_NAME " -cl-kernel-arg-info "
+    // Applications often count a string's NUL in its length.
+    "-Wno-null-character "
+    "-D__OPENCL_VERSION__=300 -U__SPIR -U__SPIR__ -U__SPIR64 -U__SPIR64__ -U__IMAGE_SUPPORT__ "
+    "-cl-ext=-all,+cl_clang_storage_class_specifiers";
+
+static bool offers(const struct als_target *target, const char *name)
+{
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        if (strcmp(features[i].name, name) == 0)
+            return als_has_feature(target->features, i);
+    }
+    return false;
+}
+
+// Clang defines the macros only of the extensions that it knows, and only for some versions of the language.
+static void add_features(word_list *arguments, const struct als_target *target,
+                         const struct language *language)
+{
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        if (!als_has_feature(target->features, i) || features[i].kind == ALS_API_EXTENSION ||
+            (features[i].kind == ALS_LANGUAGE_FEATURE && language->version < 200))
+            continue;
+        add_word(arguments, "-cl-ext=+%s", features[i].name);
+        add_word(arguments, "-D%s", features[i].name);
+    }
+    if (offers(target, "__opencl_c_images"))
+        add_words(arguments, "-D__IMAGE_SUPPORT__");
+    if (target->fast_fma)
+        add_words(arguments, "-DFP_FAST_FMAF");
+    if (target->fast_fma && offers(target, "cl_khr_fp64"))
+        add_words(arguments, "-DFP_FAST_FMA");
+}
+
+static word_list make_arguments(const struct als_compile_request *request, const struct options *options)
+{
+    word_list arguments = {0};
+    add_words(&arguments, fixed_arguments);
+    add_word(&arguments, "-cl-std=%s", options->language->name);
+    add_words(&arguments, options->language->is_cxx
+                              ? "-x clcpp -fno-threadsafe-statics -fc++-static-destructors=none"
+                              : "-x cl");
+    add_features(&arguments, &request->target, options->language);
+    if (!(options->flags & OPTION_DEBUG))
+        add_words(&arguments, "-discard-value-names");
+    // These were warnings when most kernels were written.
+    if (!(options->flags & OPTION_WARNINGS_ARE_ERRORS))
+        add_words(&arguments, "-Wno-error=incompatible-pointer-types -Wno-error=int-conversion "
+                              "-Wno-error=implicit-int");
+    // The request's headers come before every folder.
+    if (request->header_count)
+        add_words(&arguments, "-I.");
+    for (size_t i = 0; i < options->clang_arguments.count; i++)
+        add_word(&arguments, "%s", options->clang_arguments.items[i]);
+    add_words(&arguments, "-I. " SOURCE_NAME);
+    return arguments;
+}
+
+enum als_compile_status read_source(LLVMContextRef context, const struct als_compile_request *request,
+                                    const struct options *options, struct file_observer *observer,
+                                    LLVMModuleRef *module, struct als_bytes *log)
+{
+    if (options->language->is_cxx && !offers(&request->target, "cl_ext_cxx_for_opencl")) {
+        als_bytes_printf(log, "error: the device does not support C++ for OpenCL\n");
+        return ALS_COMPILE_BAD_OPTIONS;
+    }
+    word_list arguments = make_arguments(request, options);
+    struct source_files files;
+    open_source_files(&files, request, observer, log);
+    LLVMModuleRef result =
+        clang_compile(context, (const char *const *)arguments.items, arguments.count, &files.host);
+    close_source_files(&files);
+    free_words(&arguments);
+    if (!result)
+        return ALS_COMPILE_FAILED;
+    fold_kernel_stubs(result);
+    define_poison(result);
+    *module = result;
+    return ALS_COMPILE_OK;
+}

@@ -1,0 +1,63 @@
+// Attributes by name, and calls to primitives.
+#pragma once
+
+#include "compiler/ir/walk.h"
+
+static inline unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+static inline void add_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
+}
+
+static inline void remove_attribute(LLVMValueRef function, const char *name)
+{
+    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
+}
+
+// A mark is a string attribute of a function, with the value "true".
+static inline void set_mark(LLVMValueRef function, const char *name)
+{
+    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
+    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
+                            LLVMCreateStringAttribute(context, name, strlen(name), "true", 4));
+}
+
+static inline bool has_mark(LLVMValueRef function, const char *name)
+{
+    LLVMAttributeRef mark =
+        LLVMGetStringAttributeAtIndex(function, LLVMAttributeFunctionIndex, name, strlen(name));
+    unsigned length = 0;
+    const char *value = mark ? LLVMGetStringAttributeValue(mark, &length) : "";
+    return length == 4 && memcmp(value, "true", 4) == 0;
+}
+
+static inline bool is_kernel(LLVMValueRef function)
+{
+    return LLVMGetFunctionCallConv(function) == LLVMSPIRKERNELCallConv && !LLVMIsDeclaration(function);
+}
+
+// Calls one of the PURE_PRIMITIVE functions of builtins/primitives.h. `argument` may be NULL.
+static inline LLVMValueRef build_pure_primitive(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                                                LLVMValueRef argument)
+{
+    LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMTypeRef parameter = argument ? LLVMTypeOf(argument) : NULL;
+    LLVMTypeRef type = LLVMFunctionType(result, &parameter, argument != NULL, false);
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    if (!function) {
+        function = LLVMAddFunction(module, name, type);
+        LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
+        add_attribute(function, "memory"); // with no bits set: memory(none)
+        add_attribute(function, "nounwind");
+        add_attribute(function, "willreturn");
+    }
+    LLVMValueRef call = LLVMBuildCall2(builder, type, function, &argument, argument != NULL, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
+}

@@ -1,0 +1,38 @@
+// Drops `restrict` from pointers to shared memory where work-items may pass data through it.
+//
+//     define void @f(ptr addrspace(3) noalias %tile)   =>   define void @f(ptr addrspace(3) %tile)
+//
+// To LLVM, `noalias` says that no call changes that memory unless it is given the pointer, so it would reuse
+// a value loaded before a barrier. Kernels write `restrict` and mean only that their own pointers differ.
+#include "compiler/portable/attributes.h"
+#include "compiler/portable/passes.h"
+
+static bool synchronises(LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION (function, module) {
+        if (strcmp(name_of(function), "__als_barrier") == 0 ||
+            strcmp(name_of(function), "__als_sub_group_barrier") == 0)
+            return true;
+    }
+    return false;
+}
+
+bool relax_restrict(LLVMModuleRef module)
+{
+    if (!synchronises(module))
+        return false;
+    unsigned noalias = attribute_kind("noalias");
+    bool changed = false;
+    FOR_EACH_FUNCTION (function, module) {
+        for (unsigned i = 0; i < LLVMCountParams(function) && !LLVMIsDeclaration(function); i++) {
+            if (!LLVMGetEnumAttributeAtIndex(function, i + 1, noalias))
+                continue;
+            unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetParam(function, i)));
+            if (space == SPACE_PRIVATE || space == SPACE_CONSTANT)
+                continue;
+            LLVMRemoveEnumAttributeAtIndex(function, i + 1, noalias);
+            changed = true;
+        }
+    }
+    return changed;
+}
