@@ -33,7 +33,7 @@ NARROWING(_rtn)
     }                                                                                                        \
     OVERLOAD float##width vloada_half##width(size_t offset, const space half *p)                             \
     {                                                                                                        \
-        return __als_widen_half(vload##width(0, (const space ushort *)p + offset * vec_step(ushort##width))); \
+        return vload_half##width(0, p + offset * vec_step(ushort##width));                                   \
     }
 
 #define LOADS(space, ...)                                                                                    \

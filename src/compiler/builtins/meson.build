@@ -3,13 +3,34 @@ builtin_files = [
   'async_copy.cl',
   'atomic_c11.cl',
   'atomic_legacy.cl',
+  'components.cl',
   'convert/floating_to_integer.cl',
   'convert/integer_to_integer.cl',
   'convert/to_floating.cl',
   'half_access.cl',
+  'integer.cl',
+  'math/reduced_precision.cl',
+  'math/second_results.cl',
+  'math/software_fma.cl',
+  'math/vectors.cl',
+  'minimum_maximum.cl',
   'synchronization.cl',
   'vector_access.cl',
   'work_item.cl',
+]
+
+# These are compiled for float and again for double.
+builtin_precision_files = [
+  'math/arctangent.cl',
+  'math/error_function.cl',
+  'math/exponential.cl',
+  'math/gamma.cl',
+  'math/logarithm.cl',
+  'math/power.cl',
+  'math/remainder.cl',
+  'math/rounding.cl',
+  'math/scaling.cl',
+  'math/trigonometric.cl',
 ]
 
 libclc_folder = get_option('libclc')
@@ -40,7 +61,8 @@ builtin_packs = [
 # The packer runs the few passes that are needed; Clang's own would take several times as long.
 builtin_compiler = [
   find_program(llvm_bindir / 'clang', 'clang-22'), '--target=spir64', '-cl-std=CL3.0', '-c', '-emit-llvm',
-  '-cl-no-stdinc', '-O1', '-Xclang', '-disable-llvm-passes', '-Xclang', '-no-enable-noundef-analysis',
+  '-cl-no-stdinc', '-O1', '-funroll-loops',
+  '-Xclang', '-disable-llvm-passes', '-Xclang', '-no-enable-noundef-analysis',
   '-ffp-contract=off', '-cl-fp32-correctly-rounded-divide-sqrt', '-fno-strict-aliasing',
   '-fomit-frame-pointer', '-fno-ident', get_option('werror') ? ['-Werror'] : [],
   '-I' + meson.current_source_dir(), '-I' + meson.project_source_root() / 'src',
@@ -53,14 +75,25 @@ prelude = custom_target('prelude.pch',
   command: builtin_compiler + ['-Xclang', '-emit-pch', '-Xclang', '-fno-pch-timestamp',
                                '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '-x', 'cl', '@INPUT@'],
 )
+
+builtin_units = {}
 foreach file : builtin_files
-  name = file.underscorify()
+  builtin_units += {file.underscorify(): [file, []]}
+endforeach
+foreach file : builtin_precision_files
+  builtin_units += {
+    file.underscorify() + '_float': [file, ['-DIS_DOUBLE=0']],
+    file.underscorify() + '_double': [file, ['-DIS_DOUBLE=1']],
+  }
+endforeach
+
+foreach name, unit : builtin_units
   bitcode = custom_target(name + '.bc',
-    input: file,
+    input: unit[0],
     output: name + '.bc',
     depfile: name + '.d',
-    command: builtin_compiler + ['-Xclang', '-include-pch', '-Xclang', prelude,
-                                 '-MMD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
+    command: builtin_compiler + unit[1] + ['-Xclang', '-include-pch', '-Xclang', prelude,
+                                           '-MMD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'],
   )
   builtin_packs += custom_target(name + '.pack',
     input: bitcode,

@@ -1,7 +1,8 @@
 // vloadn and vstoren: one access, aligned as an element is.
 #include "overloads.h"
 
-#define UNALIGNED(width, type) typedef type##width __attribute__((aligned(sizeof(type)))) unaligned_##type##width;
+#define UNALIGNED(width, type)                                                                               \
+    typedef type##width __attribute__((aligned(sizeof(type)))) unaligned_##type##width;
 
 #define LOAD(width, type, space)                                                                             \
     OVERLOAD type##width vload##width(size_t offset, const space type *p)                                    \
@@ -35,6 +36,7 @@
 #define POWERS_OF_TWO(M, ...) M(2, __VA_ARGS__) M(4, __VA_ARGS__) M(8, __VA_ARGS__) M(16, __VA_ARGS__)
 #define LOADS(space, type) POWERS_OF_TWO(LOAD, type, space) LOAD_THREE(type, space)
 #define STORES(space, type) POWERS_OF_TWO(STORE, type, space) STORE_THREE(type, space)
-#define ACCESSES(type, ...) POWERS_OF_TWO(UNALIGNED, type) EACH_SPACE(LOADS, type) EACH_WRITABLE_SPACE(STORES, type)
+#define ACCESSES(type, ...)                                                                                  \
+    POWERS_OF_TWO(UNALIGNED, type) EACH_SPACE(LOADS, type) EACH_WRITABLE_SPACE(STORES, type)
 
 EACH_TYPE(ACCESSES, )

@@ -1,8 +1,8 @@
 #include "convert/limits.h"
 #include "overloads.h"
 
-// Clamps first, in the form that is one minimum and one maximum instruction. Where the highest integer has more
-// bits than the floating type, the clamp stops short of it and a select makes up the rest.
+// Clamps first, in the form that is one minimum and one maximum instruction. Where the highest integer has
+// more bits than the floating type, the clamp stops short of it and a select makes up the rest.
 #define SATURATING(to, from, epsilon)                                                                        \
     OVERLOAD to convert_##to##_sat(from x)                                                                   \
     {                                                                                                        \

@@ -50,7 +50,8 @@ void simplify_module(LLVMModuleRef module)
         if (!LLVMIsDeclaration(table))
             LLVMSetLinkage(table, LLVMInternalLinkage);
     set_exported_linkage(module, LLVMWeakAnyLinkage);
-    run(module, "function(lower-expect,sroa),cgscc(inline,function(sroa,early-cse,simplifycfg,"
+    run(module, "function(lower-expect,sroa),"
+                "cgscc(inline,function(sroa,early-cse,simplifycfg,loop(loop-rotate,loop-unroll-full),sroa,"
                 "instcombine<no-verify-fixpoint>,simplifycfg)),globaldce");
     set_exported_linkage(module, LLVMExternalLinkage);
     run(module, "cgscc(function-attrs)");

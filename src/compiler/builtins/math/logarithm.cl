@@ -1,0 +1,80 @@
+#include "math/logarithm.h"
+
+// ln(1 + f) - f + addend.
+static inline real log_excess(real f, real addend)
+{
+#if IS_DOUBLE
+    // 2 s = f - f^2 / 2 + s f^2 / 2, which leaves the rounding of s in the smallest term.
+    real s = f / (2 + f), square = s * s, half_square = 0.5 * f * f;
+    return mad(s, mad(square, atanh_cubic(square), half_square), addend) - half_square;
+#else
+    // (ln(1 + f) - f) / f^2 from -0.293 to 0.415.
+    return mad(f * f, POLYNOMIAL(f, -0x1.fffffap-2f, 0x1.5556f2p-2f, -0x1.0004aep-2f, 0x1.98d332p-3f,
+                                 -0x1.535aaep-3f, 0x1.317eccp-3f, -0x1.2510ecp-3f, 0x1.66032ep-4f), addend);
+#endif
+}
+
+// Adding this changes nothing, not even the sign of zero, so the compiler drops the addition.
+#define NOTHING REAL(-0.0)
+
+// The logarithm of zero, infinity or a negative number, in any base; else the result.
+static inline real unless_special(real x, real result)
+{
+    real special = choose(x == 0, -REAL_INFINITY, from_bits(bits_of(x) | -(real_bits)(x < 0)));
+    return choose((x > 0) & (x < REAL_INFINITY), result, special);
+}
+
+OVERLOAD real log(real x)
+{
+    struct log_parts parts = split_for_log(x);
+    real small = parts.fraction + log_excess(parts.fraction, NOTHING);
+    return unless_special(x, mad(parts.exponent, M_LN2, small));
+}
+
+OVERLOAD real log2(real x)
+{
+    struct log_parts parts = split_for_log(x);
+    real small = mad(parts.fraction, M_LOG2E, log_excess(parts.fraction, NOTHING) * REAL(M_LOG2E));
+    return unless_special(x, parts.exponent + small);
+}
+
+OVERLOAD real log10(real x)
+{
+    // log10 2 in two parts makes powers of ten come out whole.
+    const real head = BY_PRECISION(0x1.344p-2f, 0x1.34413509f8p-2);
+    const real tail = BY_PRECISION(0x1.3509f8p-18f, -0x1.80433b83b532ap-44);
+    struct log_parts parts = split_for_log(x);
+    real small = mad(log_excess(parts.fraction, NOTHING), M_LOG10E, parts.exponent * tail);
+    return unless_special(x, mad(parts.exponent, head, mad(parts.fraction, M_LOG10E, small)));
+}
+
+OVERLOAD real log1p(real x)
+{
+    real sum = 1 + x;
+    struct log_parts parts = split_normal(sum, 0);
+    // What the sum lost, times the slope there.
+    real correction = mad(parts.exponent, LN2_TAIL, (x - (sum - 1)) / sum);
+    real result = mad(parts.exponent, LN2_HEAD, parts.fraction + log_excess(parts.fraction, correction));
+    return unless_special(sum, copysign(result, x));
+}
+
+#if !IS_DOUBLE
+// Reads a subnormal number as about the smallest normal one.
+OVERLOAD float native_log(float x)
+{
+    struct log_parts parts = split_normal(x, 0);
+    // ln(1 + f) / f from -0.293 to 0.415.
+    float slope = POLYNOMIAL(parts.fraction, 1, -0x1.00006cp-1f, 0x1.5558f4p-2f, -0x1.ff6976p-3f,
+                             0x1.97b19cp-3f, -0x1.61213cp-3f, 0x1.4b5e2cp-3f, -0x1.9d047ap-4f);
+    return unless_special(x, mad(parts.fraction, slope, parts.exponent * M_LN2_F));
+}
+
+OVERLOAD float native_log2(float x)
+{
+    struct log_parts parts = split_normal(x, 0);
+    // log2(1 + f) / f from -0.293 to 0.415.
+    float slope = POLYNOMIAL(parts.fraction, 0x1.715476p0f, -0x1.715512p-1f, 0x1.ec75d6p-2f, -0x1.70e7ep-2f,
+                             0x1.2616c2p-2f, -0x1.fd756ap-3f, 0x1.de1012p-3f, -0x1.29eddcp-3f);
+    return unless_special(x, mad(parts.fraction, slope, parts.exponent));
+}
+#endif
