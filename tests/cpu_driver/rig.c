@@ -1,0 +1,97 @@
+#include "cpu_driver/rig.h"
+
+#include "alsike/compiler/client.h"
+#include "pipe_drivers/cpu/loader.h"
+#include "pipe_drivers/cpu/screen.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+struct als_pipe_screen *rig_screen;
+struct als_pipe_context *rig_context;
+
+enum als_compile_status als_generate(const struct als_generate_request *request, struct als_bytes *code,
+                                     struct als_bytes *log)
+{
+    struct rig_kernel *kernel =
+        (struct rig_kernel *)((char *)request->program - offsetof(struct rig_kernel, program));
+    if (kernel->failure) {
+        als_bytes_printf(log, "%s", kernel->failure);
+        return ALS_COMPILE_FAILED;
+    }
+    struct als_cpu_variant *variant = &kernel->variants[kernel->generated++ % 32];
+    memcpy(variant, request->variant, sizeof *variant);
+    struct loaded_code loaded = {.entry = kernel->entry, .needs = kernel->needs};
+    if (variant->width)
+        loaded.needs.width = variant->width;
+    als_bytes_append(code, &loaded, sizeof loaded);
+    return ALS_COMPILE_OK;
+}
+
+// With these two defined, the linker leaves out the driver's own loader.
+
+bool load_code(struct loaded_code *code, const struct als_bytes *object, const char *name,
+               struct als_bytes *log)
+{
+    (void)name;
+    (void)log;
+    memcpy(code, object->data, sizeof *code);
+    return true;
+}
+
+void unload_code(struct loaded_code *code)
+{
+    (void)code;
+}
+
+int rig_set_up(void **state)
+{
+    (void)state;
+    const char threads[] = {'0' + RIG_UNITS, '\0'};
+    setenv("ALSIKE_CPU_THREADS", threads, true);
+    unsetenv("ALSIKE_CPU_WIDTH");
+    unsetenv("ALSIKE_CPU_SPECIALISE");
+    if (cpu_driver.probe(&rig_screen, 1) != 1)
+        return -1;
+    rig_context = rig_screen->context_create(rig_screen);
+    return rig_context ? 0 : -1;
+}
+
+int rig_tear_down(void **state)
+{
+    (void)state;
+    rig_context->destroy(rig_context);
+    return 0;
+}
+
+void rig_open(struct rig_kernel *kernel)
+{
+    if (!kernel->needs.width)
+        kernel->needs.width = 16;
+    if (!kernel->needs.rows)
+        kernel->needs.rows = 1;
+    uint32_t count = 0;
+    for (; count < RIG_MAX_ARGUMENTS && kernel->kinds[count]; count++)
+        kernel->arguments[count] = (struct als_argument_info){kernel->kinds[count], 8, 8};
+    kernel->info = (struct als_kernel_info){
+        .name = "rigged", .flags = kernel->flags, .argument_count = count, .arguments = kernel->arguments};
+    kernel->program = (struct als_program){.kernel_count = 1, .kernels = &kernel->info};
+    kernel->state =
+        rig_screen->create_compute_state(rig_screen, &(struct als_pipe_compute_state){&kernel->program});
+    assert_non_null(kernel->state);
+}
+
+void rig_close(struct rig_kernel *kernel)
+{
+    rig_screen->delete_compute_state(rig_screen, kernel->state);
+}
+
+enum als_pipe_status rig_launch(struct als_pipe_context *context, struct rig_kernel *kernel, size_t global,
+                                size_t local, const void *pointer)
+{
+    struct als_pipe_launch launch = {
+        .grid = {1, {0}, {global, 1, 1}, {local, local != 0, local != 0}},
+        .arguments = &(struct als_pipe_argument){pointer},
+    };
+    return context->launch_grid(context, kernel->state, &launch);
+}

@@ -1,0 +1,158 @@
+// Which code the driver asks for, and that it never runs code whose assumptions are false.
+
+#include "cpu_driver/rig.h"
+#include "pipe_drivers/cpu/kernel.h"
+
+static void do_nothing(const struct als_cpu_launch *launch, const struct als_cpu_arena *arena, uint64_t first,
+                       uint64_t count)
+{
+    (void)launch;
+    (void)arena;
+    (void)first;
+    (void)count;
+}
+
+// The kernels never touch this memory.
+static char origin;
+static struct als_pipe_resource memory = {(size_t)1 << 40, &origin};
+
+static struct als_pipe_argument buffer(size_t offset, size_t size)
+{
+    return (struct als_pipe_argument){.resource = &memory, .offset = offset, .size = size};
+}
+
+static uint32_t promises_for(uint32_t flags, struct als_pipe_argument first, struct als_pipe_argument second,
+                             size_t offset, struct als_pipe_resource *variables)
+{
+    struct rig_kernel kernel = {do_nothing, .flags = flags, {ALS_ARGUMENT_GLOBAL, ALS_ARGUMENT_CONSTANT}};
+    rig_open(&kernel);
+    struct als_pipe_launch launch = {
+        {1, {offset}, {64, 1, 1}}, (struct als_pipe_argument[]){first, second}, NULL, variables};
+    assert_int_equal(rig_context->launch_grid(rig_context, kernel.state, &launch), ALS_PIPE_OK);
+    rig_close(&kernel);
+    return kernel.variants[0].promises;
+}
+
+static void promises_only_what_is_true(void **state)
+{
+    (void)state;
+    const uint32_t both = ALS_CPU_SMALL | ALS_CPU_DISJOINT;
+    const struct als_pipe_argument low = buffer(0, 100);
+    const struct als_pipe_argument high = buffer(100, 100);
+    assert_int_equal(promises_for(0, low, high, 0, NULL), both);
+    assert_int_equal(promises_for(0, low, (struct als_pipe_argument){0}, 0, NULL), both);
+    assert_int_equal(promises_for(0, low, buffer(99, 1), 0, NULL), ALS_CPU_SMALL);
+    assert_int_equal(promises_for(0, high, buffer(0, 1000), 0, NULL), ALS_CPU_SMALL);
+    assert_int_equal(promises_for(0, low, buffer(100, ALS_CPU_SMALL_LIMIT), 0, NULL), ALS_CPU_DISJOINT);
+    assert_int_equal(promises_for(0, low, high, ALS_CPU_SMALL_LIMIT - 63, NULL), ALS_CPU_DISJOINT);
+    assert_int_equal(promises_for(0, low, high, SIZE_MAX - 64, NULL), ALS_CPU_DISJOINT);
+    assert_int_equal(promises_for(ALS_KERNEL_FINDS_POINTERS, low, high, 0, NULL), 0);
+    assert_int_equal(promises_for(0, low, high, 0, &(struct als_pipe_resource){8, &origin}), ALS_CPU_SMALL);
+
+    // Shared virtual memory: of unknown size, then in an allocation that begins inside the first buffer.
+    const void *pointer = (const void *)((uintptr_t)&origin + 150);
+    assert_int_equal(promises_for(0, low, (struct als_pipe_argument){pointer}, 0, NULL), 0);
+    assert_int_equal(
+        promises_for(0, low, (struct als_pipe_argument){pointer, .offset = 60, .size = 100}, 0, NULL),
+        ALS_CPU_SMALL);
+}
+
+static void knows_the_first_few_local_sizes(void **state)
+{
+    (void)state;
+    struct rig_kernel kernel = {do_nothing, .flags = ALS_KERNEL_SEES_GROUPS};
+    rig_open(&kernel);
+    for (size_t i = 0; i < 60; i++)
+        rig_launch(rig_context, &kernel, 100 * (2 + (i % 20)), 2 + (i % 20), NULL);
+    assert_int_equal(kernel.generated, MAX_KNOWN_LOCAL_SIZES + 1);
+    assert_int_equal(kernel.variants[1].known_count, 3);
+    assert_int_equal(kernel.variants[1].known[0].offset, offsetof(struct als_cpu_launch, local_size));
+    assert_int_equal(kernel.variants[1].known[0].value, 3);
+    const struct als_cpu_variant *last = &kernel.variants[MAX_KNOWN_LOCAL_SIZES];
+    assert_int_equal(last->known_count, 0);
+    assert_int_equal(last->known[0].offset | last->known[0].value, 0);
+    assert_true(last->promises & ALS_CPU_WHOLE_GROUPS);
+
+    rig_launch(rig_context, &kernel, 101, 2, NULL);
+    assert_false(kernel.variants[MAX_KNOWN_LOCAL_SIZES + 1].promises & ALS_CPU_WHOLE_GROUPS);
+    rig_close(&kernel);
+}
+
+static void one_version_serves_a_kernel_blind_to_groups(void **state)
+{
+    (void)state;
+    struct rig_kernel kernel = {do_nothing};
+    rig_open(&kernel);
+    for (size_t size = 2; size < 300; size++)
+        rig_launch(rig_context, &kernel, size * 7, size % 2 ? size : 0, NULL);
+    assert_int_equal(kernel.generated, 1);
+    assert_int_equal(kernel.variants[0].known_count + kernel.variants[0].width, 0);
+    assert_false(kernel.variants[0].promises & ALS_CPU_WHOLE_GROUPS);
+    rig_close(&kernel);
+}
+
+static void a_single_work_item_gets_scalar_code(void **state)
+{
+    (void)state;
+    for (int sub_groups = 0; sub_groups < 2; sub_groups++) {
+        struct rig_kernel kernel = {do_nothing, .flags = sub_groups ? ALS_KERNEL_USES_SUB_GROUPS : 0};
+        rig_open(&kernel);
+        rig_launch(rig_context, &kernel, 1, 0, NULL);
+        assert_int_equal(kernel.variants[0].width, !sub_groups);
+        rig_close(&kernel);
+    }
+}
+
+static void versions_are_bounded_and_guarded(void **state)
+{
+    (void)state;
+    struct rig_kernel kernel = {do_nothing};
+    rig_open(&kernel);
+    uint32_t seed = 1;
+    for (int i = 0; i < 2000; i++) {
+        seed = (seed * 1664525) + 1013904223;
+        struct als_cpu_variant facts = {.promises = seed >> 8 & 7, .width = seed >> 11 & 1, .known_count = 4};
+        facts.known[0] = (struct als_cpu_known_word){200, seed >> 12 & 3};
+        for (uint32_t j = 0; j < 3; j++)
+            facts.known[1 + j] = (struct als_cpu_known_word){
+                offsetof(struct als_cpu_launch, local_size) + (4 * j), 1 + (seed >> (16 + j) & 1)};
+        const struct version *version;
+        assert_int_equal(choose_version((struct cpu_kernel *)kernel.state, &rig_screen->caps->target,
+                                        (struct als_cpu_variant[]){facts}, &version, NULL),
+                         ALS_PIPE_OK);
+        assert_int_equal(version->variant.promises & ~facts.promises, 0);
+        assert_true(version->variant.width <= facts.width);
+        assert_memory_equal(version->variant.known, facts.known,
+                            version->variant.known_count * sizeof facts.known[0]);
+    }
+    assert_int_equal(kernel.generated, MAX_SPECIAL_VERSIONS + 1);
+    const struct als_cpu_variant *general = &kernel.variants[MAX_SPECIAL_VERSIONS];
+    assert_int_equal(general->promises + general->known_count + general->width, 0);
+    rig_close(&kernel);
+}
+
+static void a_failed_generation_gives_its_log_and_is_tried_again(void **state)
+{
+    (void)state;
+    struct rig_kernel kernel = {do_nothing, .failure = "the compiler was killed"};
+    rig_open(&kernel);
+    assert_int_equal(rig_launch(rig_context, &kernel, 64, 0, NULL), ALS_PIPE_FAILED);
+    assert_string_equal(rig_context->last_error(rig_context),
+                        "cannot generate code for kernel rigged: the compiler was killed");
+    kernel.failure = NULL;
+    assert_int_equal(rig_launch(rig_context, &kernel, 64, 0, NULL), ALS_PIPE_OK);
+    rig_close(&kernel);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(promises_only_what_is_true),
+        cmocka_unit_test(knows_the_first_few_local_sizes),
+        cmocka_unit_test(one_version_serves_a_kernel_blind_to_groups),
+        cmocka_unit_test(a_single_work_item_gets_scalar_code),
+        cmocka_unit_test(versions_are_bounded_and_guarded),
+        cmocka_unit_test(a_failed_generation_gives_its_log_and_is_tried_again),
+    };
+    return cmocka_run_group_tests(tests, rig_set_up, rig_tear_down);
+}
