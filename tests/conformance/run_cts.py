@@ -30,6 +30,8 @@ class Suite:
     folder: Path  # for its record and its logs
 
     def list_tests(self) -> list[str]:
+        if self.name == "conversions":
+            return conversion_names()
         listing = subprocess.run([self.program, "--list"], capture_output=True, text=True, check=True).stdout
         names = [line.strip() for line in listing.splitlines() if line.startswith("\t")]
         return [name for name in names if matches(name, self.patterns)]
@@ -68,6 +70,19 @@ class Suite:
             return "fail"
         outcomes = set(json.loads(report.read_text())["results"].values())
         return next((outcome for outcome in ("fail", "pass", "skip") if outcome in outcomes), "fail")
+
+
+def conversion_names() -> list[str]:
+    """That suite lists itself as one test of many hours, but takes single conversions by name."""
+    integers = [sign + size for size in ("char", "short", "int", "long") for sign in ("u", "")]
+    types = [*integers, "half", "float", "double"]
+    return [
+        f"{destination}{saturation}{rounding}_{source}"
+        for destination in types
+        for source in types
+        for saturation in (["", "_sat"] if destination in integers else [""])
+        for rounding in ("", "_rte", "_rtp", "_rtn", "_rtz")
+    ]
 
 
 def matches(name: str, patterns: list[str]) -> bool:
