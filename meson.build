@@ -14,6 +14,7 @@ add_project_arguments(
   '-DCL_USE_DEPRECATED_OPENCL_1_0_APIS',
   '-DCL_USE_DEPRECATED_OPENCL_1_1_APIS',
   '-DCL_USE_DEPRECATED_OPENCL_1_2_APIS',
+  '-DCL_USE_DEPRECATED_OPENCL_2_0_APIS',
   '-DCL_USE_DEPRECATED_OPENCL_2_2_APIS',
   '-DALSIKE_VERSION="@0@"'.format(meson.project_version()),
   '-fvisibility=hidden',

@@ -14,6 +14,8 @@ enum als_feature_kind {
 // X(identifier, name, kind, major version, minor version)
 #define ALS_FEATURES(X)                                                                                      \
     X(ICD, "cl_khr_icd", ALS_API_EXTENSION, 1, 0)                                                            \
+    X(EXTENDED_VERSIONING, "cl_khr_extended_versioning", ALS_API_EXTENSION, 1, 0)                            \
+    X(CREATE_COMMAND_QUEUE, "cl_khr_create_command_queue", ALS_API_EXTENSION, 1, 0)                          \
     X(BYTE_STORE, "cl_khr_byte_addressable_store", ALS_LANGUAGE_EXTENSION, 1, 0)                             \
     X(GLOBAL_INT32_BASE_ATOMICS, "cl_khr_global_int32_base_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)           \
     X(GLOBAL_INT32_EXTENDED_ATOMICS, "cl_khr_global_int32_extended_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)   \

@@ -1,3 +1,3 @@
 subdir('cpu')
 
-library_sources += files('drivers.c')
+driver_list = files('drivers.c')

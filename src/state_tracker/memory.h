@@ -3,10 +3,14 @@
 
 #include "state_tracker/context.h"
 
+#define KERNEL_ACCESS_FLAGS (CL_MEM_READ_WRITE | CL_MEM_WRITE_ONLY | CL_MEM_READ_ONLY)
+#define HOST_ACCESS_FLAGS (CL_MEM_HOST_WRITE_ONLY | CL_MEM_HOST_READ_ONLY | CL_MEM_HOST_NO_ACCESS)
+#define HOST_POINTER_FLAGS (CL_MEM_USE_HOST_PTR | CL_MEM_ALLOC_HOST_PTR | CL_MEM_COPY_HOST_PTR)
+
 enum memory_access {
     MEMORY_READ = 1 << 0,
     MEMORY_WRITE = 1 << 1,   // leaves every other copy stale
-    MEMORY_DISCARD = 1 << 2, // the old content is not needed
+    MEMORY_DISCARD = 1 << 2, // with MEMORY_WRITE: the old content is not needed
     MEMORY_ON_HOST = 1 << 3, // rather than on the queue's device
 };
 
@@ -47,7 +51,8 @@ static inline bool is_image(cl_mem handle)
     return is_memory(handle) && handle->type != CL_MEM_OBJECT_BUFFER;
 }
 
-// With CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, `host_pointer` has `size` bytes.
+// With CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, `host_pointer` has `size` bytes. With the latter it may
+// be NULL, and the caller then fills the host's copy.
 cl_int memory_create(cl_context context, cl_mem_flags flags, size_t size, void *host_pointer, cl_mem *memory);
 // A buffer that is a range of `parent`, and inherits the flags that are not given.
 cl_int memory_create_view(cl_mem parent, cl_mem_flags flags, size_t offset, size_t size, cl_mem *memory);

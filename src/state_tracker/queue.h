@@ -4,6 +4,7 @@
 #include "state_tracker/command.h"
 
 #define MAX_QUEUE_PROPERTIES 5
+#define NO_SLEEPER UINT64_MAX
 
 struct _cl_command_queue {
     struct object object;
@@ -23,11 +24,10 @@ struct _cl_command_queue {
     bool is_busy;   // a thread is running one of its commands
     bool is_listed; // among the queues that a runner may take
     cl_command_queue previous_listed, next_listed;
-    uint64_t listed_tick;
+    uint64_t due_tick;
     cl_int failure;          // of a command, until a waiting call has returned it
     pthread_cond_t progress; // for the threads that wait on its commands
-    unsigned sleepers;
-    uint64_t wake_sequence; // the least that one of them waits for
+    uint64_t wake_sequence;  // the least that one of them waits for, or NO_SLEEPER
 };
 
 cl_command_queue queue_create(cl_context context, cl_device_id device, cl_command_queue_properties properties,

@@ -1,0 +1,160 @@
+#include "state_tracker/host_commands.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static const struct command_hooks no_hooks;
+
+struct native_kernel {
+    struct command command;
+    native_function *function;
+    char *arguments;
+    size_t locations[]; // offsets into the arguments, one for each use
+};
+
+struct svm_release {
+    struct command command;
+    svm_free_function *function;
+    void *user_data;
+    cl_uint count;
+    void *pointers[];
+};
+
+struct command *command_empty(void)
+{
+    return command_create(&no_hooks, sizeof(struct command), 0);
+}
+
+struct command *command_marker(bool waits_for_earlier, bool blocks_later)
+{
+    struct command *command = command_empty();
+    if (command) {
+        command->waits_for_earlier = waits_for_earlier;
+        command->blocks_later = blocks_later;
+    }
+    return command;
+}
+
+struct command *command_migrate(const cl_mem *objects, cl_uint count, cl_mem_migration_flags flags)
+{
+    unsigned access =
+        flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? MEMORY_WRITE | MEMORY_DISCARD : MEMORY_READ;
+    if (flags & CL_MIGRATE_MEM_OBJECT_HOST)
+        access |= MEMORY_ON_HOST;
+    struct command *command = command_create(&no_hooks, sizeof *command, count);
+    for (cl_uint i = 0; command && i < count; i++)
+        command_use(command, objects[i], access);
+    return command;
+}
+
+static cl_int run_native_kernel(struct command *command, struct als_pipe_context *pipe)
+{
+    (void)pipe;
+    const struct native_kernel *kernel = (const struct native_kernel *)command;
+    for (size_t i = 0; i < command->use_count; i++) {
+        char *address = memory_host_address(command->uses[i].memory);
+        memcpy(kernel->arguments + kernel->locations[i], (const void *)&address, sizeof address);
+    }
+    kernel->function(kernel->arguments);
+    return CL_SUCCESS;
+}
+
+static void destroy_native_kernel(struct command *command)
+{
+    free(((struct native_kernel *)command)->arguments);
+}
+
+struct command *command_native_kernel(native_function *function, const void *arguments, size_t size,
+                                      const cl_mem *buffers, const void *const *locations, cl_uint count)
+{
+    static const struct command_hooks hooks = {.run = run_native_kernel, .destroy = destroy_native_kernel};
+    struct native_kernel *kernel = command_create(&hooks, sizeof *kernel + count * sizeof(size_t), count);
+    if (!kernel)
+        return NULL;
+    kernel->function = function;
+    if (size) {
+        // The block may hold vectors, and a compiler may count on their alignment.
+        void *copy = NULL;
+        if (posix_memalign(&copy, sizeof(cl_long16), size) != 0) {
+            command_destroy(&kernel->command);
+            return NULL;
+        }
+        kernel->arguments = memcpy(copy, arguments, size);
+    }
+    for (cl_uint i = 0; i < count; i++) {
+        if (!buffers[i])
+            continue;
+        kernel->locations[kernel->command.use_count] =
+            (size_t)((const char *)locations[i] - (const char *)arguments);
+        command_use(&kernel->command, buffers[i], memory_kernel_access(buffers[i]) | MEMORY_ON_HOST);
+    }
+    return &kernel->command;
+}
+
+static cl_int run_svm_release(struct command *command, struct als_pipe_context *pipe)
+{
+    (void)pipe;
+    struct svm_release *release = (struct svm_release *)command;
+    if (release->function)
+        release->function(command->queue, release->count, release->pointers, release->user_data);
+    else
+        for (cl_uint i = 0; i < release->count; i++)
+            svm_free(command->queue->context, release->pointers[i]);
+    return CL_SUCCESS;
+}
+
+struct command *command_svm_free(void *const *pointers, cl_uint count, svm_free_function *function,
+                                 void *user_data)
+{
+    static const struct command_hooks hooks = {.run = run_svm_release};
+    struct svm_release *release = command_create(&hooks, sizeof *release + count * sizeof(void *), 0);
+    if (!release)
+        return NULL;
+    release->function = function;
+    release->user_data = user_data;
+    release->count = count;
+    for (cl_uint i = 0; i < count; i++)
+        release->pointers[i] = pointers[i];
+    return &release->command;
+}
+
+static struct command *command_on_host(cl_mem memory, size_t offset, size_t size, unsigned access)
+{
+    struct command *command = command_create(&no_hooks, sizeof *command, 1);
+    if (command)
+        command_use_range(command, memory, offset, size, access | MEMORY_ON_HOST);
+    return command;
+}
+
+cl_int queue_map(cl_command_queue queue, cl_mem memory, cl_map_flags flags, size_t offset, size_t size,
+                 const struct submission *submission, void **address)
+{
+    char *host = memory_host_address(memory);
+    struct mapping *mapping = host ? malloc(sizeof *mapping) : NULL;
+    if (!mapping)
+        return CL_MAP_FAILURE;
+    *mapping = (struct mapping){NULL, host + offset, offset, size, flags != CL_MAP_READ};
+    unsigned access = flags & CL_MAP_WRITE_INVALIDATE_REGION ? MEMORY_WRITE | MEMORY_DISCARD : MEMORY_READ;
+    cl_int error = queue_submit(queue, command_on_host(memory, offset, size, access), submission);
+    if (error != CL_SUCCESS) {
+        free(mapping);
+        return error;
+    }
+    *address = mapping->address;
+    memory_add_mapping(memory, mapping);
+    return CL_SUCCESS;
+}
+
+cl_int queue_unmap(cl_command_queue queue, cl_mem memory, struct mapping *mapping,
+                   const struct submission *submission)
+{
+    struct command *command = mapping->is_written ? command_on_host(memory, mapping->offset, mapping->size,
+                                                                    MEMORY_WRITE | MEMORY_DISCARD)
+                                                  : command_on_host(memory, 0, 0, MEMORY_READ);
+    cl_int error = queue_submit(queue, command, submission);
+    if (error == CL_SUCCESS)
+        free(mapping);
+    else
+        memory_add_mapping(memory, mapping);
+    return error;
+}

@@ -1,0 +1,16 @@
+// Images: memory objects with a layout. Rows are linear on every device.
+#pragma once
+
+#include "state_tracker/transfers.h"
+
+// `layout` has the pitches of `host_pointer`, or of the parent.
+cl_int image_create(cl_context context, cl_mem_flags flags, const struct als_pipe_image_layout *layout,
+                    void *host_pointer, cl_mem *image);
+cl_int image_create_view(cl_mem parent, cl_mem_flags flags, const struct als_pipe_image_layout *layout,
+                         cl_mem *image);
+
+// Slices or layers: an image has at most one of the two.
+static inline size_t image_slices(const struct als_pipe_image_layout *layout)
+{
+    return layout->size[2] * layout->layers;
+}
