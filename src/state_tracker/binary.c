@@ -87,13 +87,6 @@ struct als_pipe_compute_state *binary_compute_state(struct binary *binary, uint3
     return existing;
 }
 
-// Also waits after a failure, since the caller is about to free what the recorded work uses.
-static enum als_pipe_status finish_after(struct als_pipe_context *pipe, enum als_pipe_status status)
-{
-    enum als_pipe_status finished = pipe_finish(pipe);
-    return status == ALS_PIPE_OK ? finished : status;
-}
-
 static enum als_pipe_status run_initializer(struct binary *binary, uint32_t kernel,
                                             struct als_pipe_context *pipe,
                                             struct als_pipe_resource *variables)
@@ -110,7 +103,10 @@ static enum als_pipe_status run_initializer(struct binary *binary, uint32_t kern
         status = printf_buffer_create(pipe, &launch.printf_buffer);
     if (status == ALS_PIPE_OK)
         status = pipe->launch_grid(pipe, state, &launch);
-    status = finish_after(pipe, status);
+    // Also after a failure, since what the recorded work uses is about to be freed.
+    enum als_pipe_status finished = pipe_finish(pipe);
+    if (status == ALS_PIPE_OK)
+        status = finished;
     if (launch.printf_buffer) {
         if (status == ALS_PIPE_OK)
             status = printf_buffer_print(pipe, launch.printf_buffer);
@@ -123,12 +119,7 @@ static enum als_pipe_status initialize_variables(struct binary *binary, struct a
                                                  struct als_pipe_resource *variables)
 {
     const struct als_program *program = binary->program;
-    void *zeros = calloc(1, program->variable_bytes);
-    if (!zeros)
-        return ALS_PIPE_NO_HOST_MEMORY;
-    enum als_pipe_status status =
-        finish_after(pipe, pipe->write(pipe, variables, 0, zeros, program->variable_bytes));
-    free(zeros);
+    enum als_pipe_status status = ALS_PIPE_OK;
     for (uint32_t kernel = 0; kernel < program->kernel_count && status == ALS_PIPE_OK; kernel++) {
         if (program->kernels[kernel].flags & ALS_KERNEL_INITIALIZER)
             status = run_initializer(binary, kernel, pipe, variables);

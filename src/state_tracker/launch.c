@@ -54,12 +54,15 @@ static void destroy_launch(struct command *command)
     binary_release(launch->kernel.binary);
 }
 
-// The bytes that an SVM pointer reaches, or 0 if that is not known. A pointer into the middle of an
-// allocation also reaches those before it, which a size cannot say.
-static size_t svm_reach(cl_context context, const void *pointer)
+// The size of a system allocation is not known, and stays 0.
+static void capture_svm_pointer(struct als_pipe_argument *captured, cl_context context, const char *pointer)
 {
     struct svm_allocation allocation;
-    return svm_find(context, pointer, &allocation) && allocation.address == pointer ? allocation.size : 0;
+    captured->value = pointer;
+    if (svm_find(context, pointer, &allocation)) {
+        captured->offset = (size_t)(pointer - allocation.address);
+        captured->size = allocation.size;
+    }
 }
 
 static void capture_memory(struct launch *launch, uint32_t index, cl_mem memory)
@@ -103,8 +106,7 @@ struct command *command_launch(cl_kernel kernel, const struct kernel_on_device *
         if (argument->memory) {
             capture_memory(launch, index, argument->memory);
         } else if (argument->svm_pointer) {
-            captured->value = argument->svm_pointer;
-            captured->size = svm_reach(kernel->program->context, argument->svm_pointer);
+            capture_svm_pointer(captured, kernel->program->context, argument->svm_pointer);
         } else if (kernel->info->arguments[index].kind == ALS_ARGUMENT_VALUE) {
             captured->value = values + argument->value_offset;
         } else {

@@ -216,6 +216,35 @@ static void run_task(const struct work *work, struct task *task, const struct bu
                 &program->input);
 }
 
+static bool has_sub_group_size(const struct als_pipe_caps *caps, uint32_t size)
+{
+    for (size_t index = 0; index < sizeof caps->sub_group_sizes / sizeof caps->sub_group_sizes[0]; index++) {
+        if (caps->sub_group_sizes[index] == size)
+            return true;
+    }
+    return false;
+}
+
+// The compiler knows the device's features, but not its limits.
+static void check_against_device(struct task *task)
+{
+    const struct als_program *program = task->result->program;
+    for (uint32_t index = 0; index < program->kernel_count; index++) {
+        const struct als_kernel_info *kernel = &program->kernels[index];
+        uint32_t size = kernel->required_sub_group_size;
+        if (size && !has_sub_group_size(task->device->caps, size)) {
+            als_bytes_printf(&task->log,
+                             "error: kernel '%s' requires sub-groups of %u, which the device lacks\n",
+                             kernel->name, size);
+            task->status = ALS_COMPILE_FAILED;
+        }
+    }
+    if (task->status != ALS_COMPILE_OK) {
+        binary_release(task->result);
+        task->result = NULL;
+    }
+}
+
 static cl_int error_from_status(const struct work *work, enum als_compile_status status)
 {
     static const struct {
@@ -298,6 +327,10 @@ cl_int program_run_job(cl_program program, const struct build_job *job, const ch
         for (cl_uint index = 0; index < program->device_count; index++) {
             if (work.tasks[index].is_wanted)
                 run_task(&work, &work.tasks[index], &program->builds[index]);
+        }
+        for (cl_uint index = 0; index < program->device_count; index++) {
+            if (work.tasks[index].result)
+                check_against_device(&work.tasks[index]);
         }
         result = publish(&work);
         *reason = NULL;
