@@ -11,7 +11,7 @@ llvm = declare_dependency(
 
 # The folders that make up alsike-compiler add to these; server, the last, links it.
 compiler_sources = []
-compiler_dependencies = [llvm, util]
+compiler_dependencies = [llvm, util, compiler_formats]
 
 subdir('bindings')
 subdir('ir')

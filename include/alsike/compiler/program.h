@@ -24,6 +24,8 @@ enum als_argument_kind {
     ALS_ARGUMENT_SAMPLER = 6,
 };
 
+#define ALS_ARGUMENT_LAST_KIND ALS_ARGUMENT_SAMPLER
+
 enum als_kernel_flag {
     // It can tell how the range is cut into work-groups: by a query, a barrier, local memory or a collective.
     ALS_KERNEL_SEES_GROUPS = 1 << 0,
@@ -38,6 +40,8 @@ enum als_kernel_flag {
     ALS_KERNEL_DENORMALS_ARE_ZERO = 1 << 6,
     ALS_KERNEL_HAS_ARGUMENT_INFO = 1 << 7,
 };
+
+#define ALS_KERNEL_ALL_FLAGS ((1 << 8) - 1)
 
 struct als_argument_info {
     enum als_argument_kind kind;
@@ -76,6 +80,7 @@ struct als_program {
 
 // Appends the versioned, checksummed program binary.
 void als_program_write(const struct als_program *program, struct als_bytes *binary);
-// Returns NULL, with the reason in `log`, unless the bytes are a whole and valid binary.
+// Returns NULL, with the reason in `log`, unless the bytes are a whole and valid binary. errno is then
+// ENOMEM if only memory was lacking.
 struct als_program *als_program_read(const void *binary, size_t size, struct als_bytes *log);
 void als_program_free(struct als_program *program);

@@ -1,0 +1,216 @@
+#include "alsike/compiler/client.h"
+
+#include "compiler/client/cache.h"
+#include "compiler/client/exchange.h"
+#include "compiler/client/identity.h"
+#include "compiler/client/manifest.h"
+#include "compiler/client/settings.h"
+#include "util/debug.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <time.h>
+
+// One request on its way. Its result goes to `program`, or else to `code`.
+struct errand {
+    struct job_request request;
+    const char *subject; // for debug messages
+    struct als_program **program;
+    struct als_bytes *code;
+    struct als_bytes *log;
+
+    bool uses_cache;
+    struct disk_cache cache;
+    struct digest compiler;
+    struct digest key;
+};
+
+// A cache names the compiler that each build of the library last used, so that it serves where that is
+// absent.
+static bool find_compiler_note(struct digest *key)
+{
+    return identify_build(service_settings()->library, key);
+}
+
+static bool recall_compiler(struct disk_cache *cache, struct digest *compiler)
+{
+    struct digest key;
+    struct als_bytes storage = {0};
+    struct decoder note;
+    bool recalled = find_compiler_note(&key) && disk_cache_load(cache, key, &storage, &note);
+    if (recalled) {
+        *compiler = decode_digest(&note);
+        recalled = decoded_fully(&note);
+    }
+    als_bytes_free(&storage);
+    return recalled;
+}
+
+static void note_compiler(struct disk_cache *cache, struct digest compiler)
+{
+    struct digest key, noted;
+    if ((!recall_compiler(cache, &noted) || !digests_equal(noted, compiler)) && find_compiler_note(&key))
+        disk_cache_store(cache, key, (struct decoder){(const char *)compiler.bytes, sizeof compiler.bytes});
+}
+
+static bool choose_key(struct errand *errand)
+{
+    const struct service_settings *settings = service_settings();
+    errand->compiler = settings->compiler_identity;
+    if (!settings->has_compiler && !recall_compiler(&errand->cache, &errand->compiler))
+        return false;
+    struct als_bytes description = {0};
+    encode_digest(&description, errand->compiler);
+    encode_request(&errand->request, PROGRAMS_BY_DIGEST, &description);
+    errand->key = digest_of(description.data, description.size);
+    bool chosen = !description.failed;
+    als_bytes_free(&description);
+    return chosen;
+}
+
+static enum als_compile_status deliver(struct errand *errand, const struct job_reply *reply)
+{
+    if (reply->log.size)
+        als_bytes_append(errand->log, reply->log.data, reply->log.size);
+    if (reply->status != ALS_COMPILE_OK)
+        return reply->status;
+    if (errand->program) {
+        *errand->program = als_program_read(reply->result.data, reply->result.size, errand->log);
+        if (*errand->program)
+            return ALS_COMPILE_OK;
+        return errno == ENOMEM ? ALS_COMPILE_NO_MEMORY : ALS_COMPILE_FAILED;
+    }
+    als_bytes_append(errand->code, reply->result.data, reply->result.size);
+    if (!errand->code->failed)
+        return ALS_COMPILE_OK;
+    als_bytes_free(errand->code);
+    return ALS_COMPILE_NO_MEMORY;
+}
+
+static bool ask_cache(struct errand *errand, enum als_compile_status *status)
+{
+    struct als_bytes storage = {0};
+    struct decoder content;
+    struct job_reply reply;
+    bool hit = disk_cache_load(&errand->cache, errand->key, &storage, &content) &&
+               decode_reply(content, &reply) && manifest_holds(reply.manifest);
+    if (hit) {
+        als_debug(ALS_DEBUG_CACHE, "hit for %s", errand->subject);
+        *status = deliver(errand, &reply);
+    }
+    als_bytes_free(&storage);
+    return hit;
+}
+
+static enum als_compile_status accept_reply(struct errand *errand, const struct exchange *exchange)
+{
+    struct job_reply reply;
+    if (!decode_reply(exchange->reply, &reply)) {
+        als_bytes_printf(errand->log, "error: the compiler's reply is malformed\n");
+        return ALS_COMPILE_FAILED;
+    }
+    enum als_compile_status status = deliver(errand, &reply);
+    // The executable may have been replaced since the key was made from it.
+    if (status == ALS_COMPILE_OK && reply.cacheable && errand->uses_cache &&
+        digests_equal(exchange->identity, errand->compiler)) {
+        disk_cache_store(&errand->cache, errand->key, exchange->reply);
+        note_compiler(&errand->cache, errand->compiler);
+    }
+    return status;
+}
+
+static double milliseconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
+}
+
+static enum als_compile_status ask_compiler(struct errand *errand)
+{
+    double start = milliseconds_now();
+    struct als_bytes request = {0};
+    struct exchange exchange = {0};
+    encode_request(&errand->request, PROGRAMS_WHOLE, &request);
+    enum als_compile_status status =
+        request.failed ? ALS_COMPILE_NO_MEMORY : exchange_with_compiler(&request, &exchange, errand->log);
+    als_bytes_free(&request);
+    if (status == ALS_COMPILE_OK)
+        status = accept_reply(errand, &exchange);
+    als_bytes_free(&exchange.received);
+    als_debug(ALS_DEBUG_COMPILER, "%s %s in %.1f ms", status == ALS_COMPILE_OK ? "made" : "failed to make",
+              errand->subject, milliseconds_now() - start);
+    return status;
+}
+
+static enum als_compile_status run_errand(struct errand *errand)
+{
+    if (!disk_cache_open(&errand->cache))
+        return ask_compiler(errand);
+
+    enum als_compile_status status = ALS_COMPILE_FAILED;
+    errand->uses_cache = choose_key(errand);
+    bool hit = errand->uses_cache && ask_cache(errand, &status);
+    if (errand->uses_cache && !hit) {
+        disk_cache_claim(&errand->cache, errand->key);
+        hit = ask_cache(errand, &status);
+    }
+    if (!hit) {
+        als_debug(ALS_DEBUG_CACHE, "miss for %s", errand->subject);
+        status = ask_compiler(errand);
+    }
+    disk_cache_close(&errand->cache);
+    return status;
+}
+
+static bool source_fits(const struct als_compile_request *request, struct als_bytes *log)
+{
+    uint64_t megabytes = service_settings()->source_megabytes;
+    uint64_t size = request->input_size;
+    for (size_t i = 0; i < request->header_count; i++)
+        size += request->headers[i].size;
+    if (size <= megabytes * MEGABYTE)
+        return true;
+    als_bytes_printf(log,
+                     "error: the program is %" PRIu64 " bytes long, over the limit of %" PRIu64
+                     " MiB (ALSIKE_MAX_SOURCE_MB)\n",
+                     size, megabytes);
+    return false;
+}
+
+enum als_compile_status als_compile(const struct als_compile_request *request, struct als_program **program,
+                                    struct als_bytes *log)
+{
+    *program = NULL;
+    if (!source_fits(request, log))
+        return ALS_COMPILE_FAILED;
+    return run_errand(&(struct errand){
+        .request = {JOB_COMPILE, .compile = *request},
+        .subject = "a compiled program",
+        .program = program,
+        .log = log,
+    });
+}
+
+enum als_compile_status als_link(const struct als_link_request *request, struct als_program **program,
+                                 struct als_bytes *log)
+{
+    *program = NULL;
+    return run_errand(&(struct errand){
+        .request = {JOB_LINK, .link = *request},
+        .subject = "a linked program",
+        .program = program,
+        .log = log,
+    });
+}
+
+enum als_compile_status als_generate(const struct als_generate_request *request, struct als_bytes *code,
+                                     struct als_bytes *log)
+{
+    return run_errand(&(struct errand){
+        .request = {JOB_GENERATE, .generate = *request},
+        .subject = request->program->kernels[request->kernel].name,
+        .code = code,
+        .log = log,
+    });
+}

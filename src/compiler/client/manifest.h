@@ -1,0 +1,10 @@
+// What a compilation saw of the file system: each file that it read, and each path where it found none. While
+// all of that still holds, the same request gives the same result, so a cache hit needs no preprocessor.
+// Relative paths stay relative, and are judged from the working directory of the day.
+#pragma once
+
+#include "compiler/client/encoding.h"
+
+// `content` is NULL if there was no file.
+void manifest_add(struct als_bytes *manifest, const char *path, const void *content, size_t size);
+bool manifest_holds(struct decoder manifest);

@@ -1,0 +1,89 @@
+#include "compiler/server/job.h"
+
+#include "compiler/client/manifest.h"
+#include "compiler/client/protocol.h"
+#include "compiler/client/whole_file.h"
+#include "compiler/frontend/frontend.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+struct job {
+    struct file_observer observer; // first, for record_file
+    bool cacheable;
+    struct als_bytes manifest;
+    struct als_bytes log;
+    struct als_bytes result;
+};
+
+static void record_file(struct file_observer *observer, const char *path, const void *content, size_t size)
+{
+    struct job *job = (struct job *)observer;
+    if (path)
+        manifest_add(&job->manifest, path, content, size);
+    else
+        job->cacheable = false;
+}
+
+static enum als_compile_status generate(const struct als_generate_request *request, struct job *job)
+{
+    for (size_t i = 0; back_ends[i].family; i++)
+        if (strcmp(back_ends[i].family, request->target.family) == 0)
+            return back_ends[i].generate(request, &job->result, &job->log);
+    als_bytes_printf(&job->log, "error: the compiler has no back end for '%s'\n", request->target.family);
+    return ALS_COMPILE_UNAVAILABLE;
+}
+
+static enum als_compile_status perform(const struct job_request *request, struct job *job)
+{
+    if (request->kind == JOB_GENERATE)
+        return generate(&request->generate, job);
+    struct als_program *program = NULL;
+    enum als_compile_status status =
+        request->kind == JOB_LINK ? link_programs(&request->link, &program, &job->log)
+                                  : compile_program(&request->compile, &job->observer, &program, &job->log);
+    if (status == ALS_COMPILE_OK)
+        als_program_write(program, &job->result);
+    return status;
+}
+
+static struct decoder view_of(const struct als_bytes *bytes)
+{
+    return (struct decoder){bytes->data, bytes->size};
+}
+
+static void send_or_end(int data, const struct als_bytes *message)
+{
+    if (message->failed)
+        fputs("error: the compiler ran out of memory\n", stderr);
+    if (message->failed || !write_exactly(data, message->data, message->size))
+        _Exit(EXIT_FAILURE);
+}
+
+void run_job(int data, size_t request_bytes)
+{
+    struct als_bytes started = {0}, input = {0}, output = {0};
+    encode_number(&started, JOB_STARTED);
+    send_or_end(data, &started);
+    if (!read_exactly(data, request_bytes, &input))
+        _Exit(EXIT_FAILURE);
+
+    struct job job = {.observer = {record_file}, .cacheable = true};
+    struct job_request request;
+    struct job_reply reply = {ALS_COMPILE_BAD_INPUT};
+    if (decode_request(view_of(&input), &request, &job.log))
+        reply.status = perform(&request, &job);
+    if (job.result.failed)
+        reply.status = ALS_COMPILE_NO_MEMORY;
+    reply.cacheable = job.cacheable && !job.manifest.failed && !job.log.failed;
+    reply.manifest = view_of(&job.manifest);
+    reply.log = view_of(&job.log);
+    reply.result = view_of(&job.result);
+
+    size_t begun = begin_encoded_block(&output);
+    encode_reply(&reply, &output);
+    end_encoded_block(&output, begun);
+    fflush(stdout);
+    send_or_end(data, &output);
+    _Exit(EXIT_SUCCESS);
+}
