@@ -14,3 +14,20 @@
 
 EACH_WIDTH(FAST_MULTIPLY, int)
 EACH_WIDTH(FAST_MULTIPLY, uint)
+
+// libclc's misses some overflows of the sum.
+OVERLOAD long mad_sat(long x, long y, long z)
+{
+    ulong low = (ulong)x * y + z;
+    long high = mul_hi(x, y) + (z >> 63) + (low < (ulong)z);
+    return high == (long)low >> 63 ? (long)low : high < 0 ? LONG_MIN : LONG_MAX;
+}
+
+#define MAD_SAT_COMPONENT(component, ...) mad_sat(x.component, y.component, z.component)
+#define MAD_SAT(width, type)                                                                                 \
+    OVERLOAD type##width mad_sat(type##width x, type##width y, type##width z)                                \
+    {                                                                                                        \
+        return (type##width)(COMPONENTS(width, MAD_SAT_COMPONENT, ));                                        \
+    }
+
+EACH_VECTOR_WIDTH(MAD_SAT, long)

@@ -3,6 +3,7 @@ builtin_files = [
   'async_copy.cl',
   'atomic_c11.cl',
   'atomic_legacy.cl',
+  'bit_fields.cl',
   'components.cl',
   'collective/sub_group_arithmetic.cl',
   'collective/sub_group_exchange.cl',
@@ -11,8 +12,12 @@ builtin_files = [
   'convert/floating_to_integer.cl',
   'convert/integer_to_integer.cl',
   'convert/to_floating.cl',
+  'half/geometric.cl',
+  'half/math.cl',
+  'half/relational.cl',
   'half_access.cl',
   'integer.cl',
+  'integer_dot_product.cl',
   'math/reduced_precision.cl',
   'math/second_results.cl',
   'math/software_fma.cl',
@@ -29,6 +34,7 @@ builtin_precision_files = [
   'math/error_function.cl',
   'math/exponential.cl',
   'math/gamma.cl',
+  'math/libclc_repairs.cl',
   'math/logarithm.cl',
   'math/power.cl',
   'math/remainder.cl',
@@ -62,9 +68,11 @@ builtin_packs = [
   ),
 ]
 
+builtin_clang = find_program(llvm_bindir / 'clang', 'clang-22')
+
 # The packer runs the few passes that are needed; Clang's own would take several times as long.
 builtin_compiler = [
-  find_program(llvm_bindir / 'clang', 'clang-22'), '--target=spir64', '-cl-std=CL3.0', '-c', '-emit-llvm',
+  builtin_clang, '--target=spir64', '-cl-std=CL3.0', '-c', '-emit-llvm',
   '-cl-no-stdinc', '-O1', '-funroll-loops',
   '-Xclang', '-disable-llvm-passes', '-Xclang', '-no-enable-noundef-analysis',
   '-ffp-contract=off', '-cl-fp32-correctly-rounded-divide-sqrt', '-fno-strict-aliasing',

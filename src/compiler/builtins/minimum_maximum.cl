@@ -14,18 +14,18 @@
     EACH_VECTOR_WIDTH(BY_COMPONENT_2, type, min, type, type)                                                 \
     EACH_VECTOR_WIDTH(BY_COMPONENT_2, type, max, type, type)
 
-#define IGNORING_NAN(width, type)                                                                            \
+#define IGNORING_NAN(width, type, lesser, greater)                                                           \
     OVERLOAD type##width fmin(type##width x, type##width y)                                                  \
     {                                                                                                        \
-        return __builtin_elementwise_minnum(x, y);                                                           \
+        return lesser(x, y);                                                                                 \
     }                                                                                                        \
     OVERLOAD type##width fmax(type##width x, type##width y)                                                  \
     {                                                                                                        \
-        return __builtin_elementwise_maxnum(x, y);                                                           \
+        return greater(x, y);                                                                                \
     }                                                                                                        \
     OVERLOAD type##width clamp(type##width x, type##width low, type##width high)                             \
     {                                                                                                        \
-        return __builtin_elementwise_minnum(__builtin_elementwise_maxnum(x, low), high);                     \
+        return lesser(greater(x, low), high);                                                                \
     }
 
 #define WITH_SCALAR(width, type, name)                                                                       \
@@ -45,6 +45,12 @@
     }
 
 #define FUNCTIONS(type, ...)                                                                                 \
-    SCALARS(type) EACH_WIDTH(IGNORING_NAN, type) EACH_VECTOR_WIDTH(WITH_SCALARS, type)
+    SCALARS(type) EACH_WIDTH(IGNORING_NAN, type, __VA_ARGS__) EACH_VECTOR_WIDTH(WITH_SCALARS, type)
 
-EACH_FLOATING(FUNCTIONS, )
+FUNCTIONS(float, __builtin_elementwise_minnum, __builtin_elementwise_maxnum)
+FUNCTIONS(double, __builtin_elementwise_minnum, __builtin_elementwise_maxnum)
+
+// For half, x86 would turn those operations into calls to libm.
+#define LESSER(a, b) ((((a) < (b)) | ((b) != (b))) ? (a) : (b))
+#define GREATER(a, b) ((((a) > (b)) | ((b) != (b))) ? (a) : (b))
+FUNCTIONS(half, LESSER, GREATER)

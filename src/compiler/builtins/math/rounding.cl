@@ -7,6 +7,14 @@ OVERLOAD real round(real x)
     return trunc(x + copysign(from_bits(bits_of(0.5) - 1), x));
 }
 
+OVERLOAD real fract(real x, private real *whole)
+{
+    real below = __builtin_elementwise_floor(x);
+    real fraction = at_most(x - below, from_bits(bits_of(1) - 1));
+    *whole = below;
+    return choose((x == 0) | (fabs(x) == REAL_INFINITY), copysign(REAL(0), x), fraction);
+}
+
 OVERLOAD real __als_software_rint(real x)
 {
     real size = fabs(x);

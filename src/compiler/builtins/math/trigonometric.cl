@@ -21,7 +21,8 @@ static inline real subtract_pi_multiple(real x, real n)
 
 // The float ranges are 0.07 wider than stated, since the multiple of pi is chosen with a rounded 1 / pi.
 
-// sin r for |r| <= pi / 2. Programs count on its not exceeding 1.
+// sin r for |r| <= pi / 2. Programs count on its reaching 1 and no more, so the last coefficient is raised
+// as far as that takes without fma.
 static inline real wide_sine(real r)
 {
     real square = r * r;
@@ -31,7 +32,7 @@ static inline real wide_sine(real r)
                             0x1.71de3a52a1367p-19, -0x1.ae6454d4d07aap-26, 0x1.6123cd257d8abp-33,
                             -0x1.ae438df19104bp-41, 0x1.8833ceee3623bp-49);
 #else
-    real cubic = POLYNOMIAL(square, -0x1.555548p-3f, 0x1.110e2ep-7f, -0x1.9f509ap-13f, 0x1.5bf8ep-19f);
+    real cubic = POLYNOMIAL(square, -0x1.555548p-3f, 0x1.110e2ep-7f, -0x1.9f509ap-13f, 0x1.5bffeap-19f);
 #endif
     return at_least(at_most(mad(r * square, cubic, r), 1), -1);
 }
@@ -185,6 +186,31 @@ OVERLOAD real sincos(real x, private real *cosine_out)
     }
     *cosine_out = cosine;
     return flip_sign(sine, bits_of(x));
+}
+
+// The angle pi * |x|, which needs no care to reduce.
+static inline struct angle reduce_half_turns(real x)
+{
+    real within_turn = fabs(x) - 2 * trunc(fabs(x) / 2);
+    real rounded = 2 * within_turn + ROUNDER;
+    return (struct angle){bits_of(rounded), (within_turn - (rounded - ROUNDER) / 2) * REAL(M_PI)};
+}
+
+// Adding 0 makes the zeros positive, as section 7.5.1 of the OpenCL C specification has them.
+OVERLOAD real sinpi(real x)
+{
+    return flip_sign(ratio_of(reduce_half_turns(x), SINE) + 0, bits_of(x));
+}
+
+OVERLOAD real cospi(real x)
+{
+    return ratio_of(reduce_half_turns(x), COSINE) + 0;
+}
+
+OVERLOAD real tanpi(real x)
+{
+    struct angle angle = reduce_half_turns(x);
+    return flip_sign((ratio_of(angle, SINE) + 0) / (ratio_of(angle, COSINE) + 0), bits_of(x));
 }
 
 #if !IS_DOUBLE

@@ -8,19 +8,30 @@
 #include <stdlib.h>
 #include <string.h>
 
-// The list has a name on each line. "scalar" after it leaves out the vector overloads.
-static bool is_listed(const char *list, const char *mangled)
+static bool has_line(const char *list, const char *name, int length, const char *note)
 {
-    if (strncmp(mangled, "_Z", 2) != 0)
+    char line[128];
+    snprintf(line, sizeof line, "\n%.*s%s\n", length, name, note);
+    return strstr(list, line) != NULL;
+}
+
+// Returns whether the list asks for the function, and renames it if the list says so.
+static bool select_function(const char *list, LLVMValueRef function)
+{
+    if (strncmp(value_name(function), "_Z", 2) != 0)
         return false;
     char *name;
-    int length = (int)strtol(mangled + 2, &name, 10);
-    char line[128];
-    snprintf(line, sizeof line, "\n%.*s\n", length, name);
-    if (strstr(list, line))
+    int length = (int)strtol(value_name(function) + 2, &name, 10);
+    if (has_line(list, name, length, ""))
         return true;
-    snprintf(line, sizeof line, "\n%.*s scalar\n", length, name);
-    return strstr(list, line) && !strstr(name + length, "Dv");
+    if (strstr(name + length, "Dv"))
+        return false;
+    if (!has_line(list, name, length, " wrapped"))
+        return has_line(list, name, length, " scalar");
+    char renamed[128];
+    snprintf(renamed, sizeof renamed, "_Z%zu__libclc_%s", length + strlen("__libclc_"), name);
+    LLVMSetValueName2(function, renamed, strlen(renamed));
+    return true;
 }
 
 // Reads only the bodies that are wanted, which is most of the time saved.
@@ -30,7 +41,7 @@ static LLVMModuleRef extract_listed(LLVMContextRef context, const char *path, co
     if (LLVMGetBitcodeModuleInContext2(context, read_file(path), &libclc))
         fail("%s: not bitcode of LLVM 22", path);
     FOR_EACH_FUNCTION (function, libclc)
-        if (!LLVMIsDeclaration(function) && !is_listed(list, value_name(function)))
+        if (!LLVMIsDeclaration(function) && !select_function(list, function))
             LLVMSetLinkage(function, LLVMInternalLinkage);
     for (LLVMValueRef table = LLVMGetFirstGlobal(libclc); table; table = LLVMGetNextGlobal(table))
         if (!LLVMIsDeclaration(table))
