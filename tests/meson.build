@@ -23,3 +23,4 @@ unit_test = declare_dependency(
 
 subdir('harness')
 subdir('cpu_driver')
+subdir('api')

@@ -27,9 +27,7 @@ library_sources += files(
   'unsupported.c',
 )
 
-exports = files('exports.map')
 library_link_arguments = [
-  '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
   # The loader exports the same names, and must not take the place of ours.
   '-Wl,-Bsymbolic',
   # Our threads outlive a dlclose, so their code must too.
@@ -47,11 +45,10 @@ libalsike = shared_library('alsike', driver_list,
   link_whole: library_core,
   include_directories: includes,
   dependencies: library_dependencies,
-  link_args: library_link_arguments,
-  link_depends: exports,
+  link_args: [library_link_arguments, '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map'],
+  link_depends: 'exports.map',
   soversion: 0,
   install: true,
-  build_by_default: is_variable('compiler_client'),
 )
 
 meson.add_postconf_script(files('write_icd.sh'), meson.project_build_root() / 'vendors', libalsike.full_path())

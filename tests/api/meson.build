@@ -1,0 +1,37 @@
+# Alsike with two more devices, whose memory is their own.
+remote_library = shared_library('alsike_remote', 'remote_driver.c',
+  link_whole: library_core,
+  include_directories: includes,
+  dependencies: library_dependencies,
+  link_args: library_link_arguments,
+)
+
+# It looks for the compiler beside itself, and gets the one that libalsike would find.
+remote_compiler = custom_target('remote_compiler',
+  output: 'alsike',
+  command: [
+    'sh', '-c', 'if [ -e "$1" ]; then ln -sfn "$1" "$3"; else ln -sfn "$2" "$3"; fi', 'sh',
+    meson.project_build_root() / 'src/api/alsike', meson.project_build_root() / 'src/compiler/server', '@OUTPUT@',
+  ],
+)
+
+remote_test = test_defaults + {
+  'env': test_environment + {'OCL_ICD_VENDORS': remote_library.full_path()},
+  'depends': test_defaults['depends'] + [remote_library, remote_compiler],
+}
+
+foreach name : ['buffers', 'events', 'images', 'objects', 'scheduling', 'svm']
+  program = executable(name, name + '.c', dependencies: harness)
+  test('api ' + name, program, suite: 'library', kwargs: test_defaults)
+  if name in ['buffers', 'events', 'images']
+    test('api ' + name + ' with separate memory', program, suite: 'library', kwargs: remote_test)
+  endif
+endforeach
+
+foreach name : ['process', 'separate_memory']
+  program = executable(name, name + '.c',
+    c_args: '-DREMOTE_LIBRARY="@0@"'.format(remote_library.full_path()),
+    dependencies: [harness, cc.find_library('dl', required: false)],
+  )
+  test('api ' + name, program, suite: 'library', kwargs: remote_test)
+endforeach
