@@ -1,0 +1,100 @@
+#include "compiler/cpu/context.h"
+
+#include "compiler/ir/build.h"
+
+#define DIMENSIONS(name) name ".0", name ".1", name ".2"
+
+static const char *const names[NOT_CONTEXT] = {
+    "als.launch",
+    "als.arena",
+    "als.local",
+    DIMENSIONS("als.group"),
+    DIMENSIONS("als.origin"),
+    DIMENSIONS("als.small_origin"),
+    DIMENSIONS("als.size"),
+    DIMENSIONS("als.item"),
+    "als.lane",
+};
+
+LLVMTypeRef context_type(LLVMContextRef context, enum context_value value)
+{
+    if (value < CONTEXT_GROUP)
+        return LLVMPointerTypeInContext(context, value == CONTEXT_LOCAL ? SPACE_LOCAL : SPACE_CONSTANT);
+    return LLVMIntTypeInContext(context, value < CONTEXT_SMALL_ORIGIN ? 64 : 32);
+}
+
+static LLVMValueRef declare(LLVMModuleRef module, const char *name, LLVMTypeRef type)
+{
+    LLVMValueRef function = LLVMAddFunction(module, name, type);
+    set_attribute(function, WHOLE_FUNCTION, "nounwind", 0);
+    set_attribute(function, WHOLE_FUNCTION, "willreturn", 0);
+    return function;
+}
+
+LLVMValueRef context_function(LLVMModuleRef module, enum context_value value)
+{
+    LLVMValueRef function = LLVMGetNamedFunction(module, names[value]);
+    if (function)
+        return function;
+    LLVMTypeRef type = context_type(LLVMGetModuleContext(module), value);
+    function = declare(module, names[value], LLVMFunctionType(type, NULL, 0, false));
+    set_attribute(function, WHOLE_FUNCTION, "memory", 0);
+    set_attribute(function, WHOLE_FUNCTION, "speculatable", 0);
+    set_attribute(function, LLVMAttributeReturnIndex, "noundef", 0);
+    return function;
+}
+
+LLVMValueRef build_context(LLVMBuilderRef builder, enum context_value value)
+{
+    return build_call(builder, context_function(builder_module(builder), value), NULL, 0);
+}
+
+enum context_value context_value_of(LLVMValueRef value)
+{
+    if (!is_call_to_prefix(value, "als."))
+        return NOT_CONTEXT;
+    enum context_value found = CONTEXT_LAUNCH;
+    while (found < NOT_CONTEXT && !is_call_to(value, names[found]))
+        found++;
+    return found;
+}
+
+void bound_context(LLVMModuleRef module, enum context_value value, uint64_t limit)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMAttributeRef range = LLVMCreateConstantRangeAttribute(
+        context, LLVMGetEnumAttributeKindForName("range", strlen("range")),
+        LLVMGetIntTypeWidth(context_type(context, value)), (uint64_t[]){0}, &limit);
+    LLVMAddAttributeAtIndex(context_function(module, value), LLVMAttributeReturnIndex, range);
+}
+
+LLVMValueRef build_mark(LLVMBuilderRef builder, const char *name, LLVMValueRef operand)
+{
+    LLVMModuleRef module = builder_module(builder);
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    unsigned count = operand ? 1 : 0;
+    if (!function) {
+        LLVMTypeRef type =
+            operand ? LLVMTypeOf(operand) : LLVMVoidTypeInContext(LLVMGetModuleContext(module));
+        function = declare(module, name, LLVMFunctionType(type, &type, count, false));
+        set_attribute(function, WHOLE_FUNCTION, "convergent", 0);
+    }
+    return build_call(builder, function, &operand, count);
+}
+
+bool is_barrier(LLVMValueRef instruction)
+{
+    return is_call_to(instruction, BARRIER_CALL);
+}
+
+bool is_barrier_or_yield(LLVMValueRef instruction)
+{
+    return is_barrier(instruction) || is_call_to(instruction, YIELD_CALL);
+}
+
+bool knows_work_item(LLVMValueRef instruction)
+{
+    enum context_value value = context_value_of(instruction);
+    return (value >= CONTEXT_ITEM && value <= CONTEXT_LANE) ||
+           is_call_to_prefix(instruction, "__als_sub_group");
+}

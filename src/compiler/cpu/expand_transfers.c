@@ -1,0 +1,123 @@
+// Turns memcpy, memmove and memset into loads and stores, whose addresses the vectorizer can then see.
+//
+//     memcpy(%to, %from, 8)    =>   two 4-byte loads, two stores
+//     memset(%to, 0, %size)    =>   a loop of stores
+//
+// A long memmove stays, and is made lane by lane. Hints that would hide how memory is used go too.
+#include "compiler/bindings/surgery.h"
+#include "compiler/cpu/passes.h"
+#include "compiler/ir/build.h"
+
+#include <stdlib.h>
+
+#define MAX_UNROLLED_UNITS 32
+
+struct transfer {
+    LLVMBuilderRef builder;
+    LLVMValueRef to;
+    LLVMValueRef from; // NULL for memset
+    LLVMValueRef fill;
+    LLVMTypeRef type;
+    unsigned unit;
+};
+
+static unsigned pointer_alignment(LLVMValueRef call, unsigned operand)
+{
+    LLVMAttributeRef attribute = find_attribute(call, operand + 1, "align");
+    return attribute ? (unsigned)LLVMGetEnumAttributeValue(attribute) : 1;
+}
+
+static LLVMValueRef read_unit(const struct transfer *transfer, LLVMValueRef offset)
+{
+    if (!transfer->from)
+        return transfer->fill;
+    return build_load(transfer->builder, transfer->type,
+                      build_byte_offset(transfer->builder, transfer->from, offset), transfer->unit);
+}
+
+static void write_unit(const struct transfer *transfer, LLVMValueRef offset, LLVMValueRef value)
+{
+    build_store(transfer->builder, value, build_byte_offset(transfer->builder, transfer->to, offset),
+                transfer->unit);
+}
+
+// Whole vectors, so that a structure in a buffer moves in few accesses. All is read before anything is
+// written.
+static void unroll(struct transfer *transfer, unsigned units)
+{
+    LLVMBuilderRef builder = transfer->builder;
+    unsigned together = transfer->from && units % 2 == 0 ? (units % 4 == 0 ? 4 : 2) : 1;
+    if (together > 1)
+        transfer->type = LLVMVectorType(transfer->type, together);
+    LLVMValueRef values[MAX_UNROLLED_UNITS];
+    for (unsigned i = 0; i < units; i += together)
+        values[i] = read_unit(transfer, integer(builder, 64, (int64_t)i * transfer->unit));
+    for (unsigned i = 0; i < units; i += together)
+        write_unit(transfer, integer(builder, 64, (int64_t)i * transfer->unit), values[i]);
+}
+
+static void build_loop(const struct transfer *transfer, LLVMValueRef call, LLVMValueRef size)
+{
+    LLVMBuilderRef builder = transfer->builder;
+    LLVMBasicBlockRef before = LLVMGetInstructionParent(call);
+    LLVMBasicBlockRef after = llvm_split_block(call);
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+    LLVMPositionBuilderAtEnd(builder, before);
+    LLVMBasicBlockRef start = add_block(builder, "transfer");
+    LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, size, ""), after, start);
+    LLVMPositionBuilderAtEnd(builder, start);
+    struct counted_loop loop = begin_counted_loop(builder, size, transfer->unit);
+    write_unit(transfer, loop.counter, read_unit(transfer, loop.counter));
+    end_counted_loop(builder, &loop);
+    LLVMBuildBr(builder, after);
+}
+
+static bool expand(LLVMBuilderRef builder, LLVMValueRef call)
+{
+    bool sets = LLVMIsAMemSetInst(call);
+    LLVMValueRef size = LLVMGetOperand(call, 2);
+    uint64_t known_size = LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : UINT64_MAX;
+    unsigned unit = 4;
+    while (known_size % unit || pointer_alignment(call, 0) < unit ||
+           (!sets && pointer_alignment(call, 1) < unit))
+        unit /= 2;
+    bool unrolls = known_size / unit <= MAX_UNROLLED_UNITS;
+    if (!unrolls && LLVMIsAMemMoveInst(call))
+        return false;
+
+    LLVMPositionBuilderBefore(builder, call);
+    struct transfer transfer = {builder, LLVMGetOperand(call, 0), .type = integer_type(builder, 8 * unit),
+                                .unit = unit};
+    if (sets)
+        transfer.fill =
+            LLVMBuildMul(builder, LLVMBuildZExt(builder, LLVMGetOperand(call, 1), transfer.type, ""),
+                         integer_like(transfer.type, 0x01010101), "");
+    else
+        transfer.from = LLVMGetOperand(call, 1);
+    if (unrolls)
+        unroll(&transfer, (unsigned)(known_size / unit));
+    else
+        build_loop(&transfer, call, LLVMBuildZExt(builder, size, integer_type(builder, 64), ""));
+    return true;
+}
+
+static bool is_hint(LLVMValueRef instruction)
+{
+    return is_call_to_prefix(instruction, "llvm.lifetime.") || is_call_to(instruction, "llvm.assume") ||
+           is_call_to(instruction, "llvm.experimental.noalias.scope.decl") ||
+           is_call_to_prefix(instruction, "llvm.prefetch");
+}
+
+bool expand_transfers(LLVMValueRef function)
+{
+    bool progress = false;
+    LLVMBuilderRef builder = create_builder(function);
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (is_hint(instruction) || (LLVMIsAMemIntrinsic(instruction) && expand(builder, instruction))) {
+            LLVMInstructionEraseFromParent(instruction);
+            progress = true;
+        }
+    }
+    LLVMDisposeBuilder(builder);
+    return progress;
+}

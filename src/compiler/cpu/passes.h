@@ -1,0 +1,41 @@
+// The passes of the work-group compiler, in the order that they run. Each is described at the head of the
+// file of its name. A `kernel` parameter stands for the kernel and all that it calls.
+#pragma once
+
+#include "compiler/cpu/plan.h"
+
+#include <llvm-c/Types.h>
+
+// Kernel parameters carry this in place of `noalias`.
+#define RESTRICT_ATTRIBUTE "alsike-restrict"
+
+// On the code of one work-item.
+void loosen_calls(LLVMValueRef kernel);
+void choose_inlining(LLVMValueRef kernel);
+bool settle_floats(LLVMValueRef function, bool has_fma);
+void mark_aliases(LLVMValueRef kernel, bool disjoint);
+// Returns the kernel's replacement, which has no parameters.
+LLVMValueRef lower_launch(LLVMValueRef kernel, const struct plan *plan, uint64_t *local_bytes);
+bool fold_known_words(LLVMValueRef function, const struct plan *plan);
+bool expand_transfers(LLVMValueRef function);
+
+struct polling {
+    bool waits;   // some loop waits for another work-item, and now yields
+    bool retries; // some loop repeats a compare-and-swap until it succeeds
+};
+struct polling mark_yields(LLVMValueRef function);
+
+// Towards the code of one gang.
+bool prefers_whole_vectors(LLVMValueRef kernel);
+struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling);
+void place_work_items(LLVMValueRef kernel, const struct plan *plan);
+bool interleave_private(LLVMValueRef function, unsigned lanes);
+bool version_branches(LLVMValueRef kernel, struct gang gang);
+// Returns the kernel's replacement.
+LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan);
+
+// Towards the code of a work-group: cut_regions (regions.h), then these.
+bool lower_local_atomics(LLVMValueRef function);
+// Returns the replacement of `root`.
+LLVMValueRef pass_context(LLVMValueRef root);
+bool widen_masks(LLVMValueRef function);

@@ -1,0 +1,62 @@
+// What the work-group compiler knows of the code that it is making.
+#pragma once
+
+#include "alsike/compiler/cpu_abi.h"
+#include "compiler/cpu/machine.h"
+
+#define MAX_WIDTH 64
+#define MAX_ROWS 4
+
+// The work-items that run at once: `width` neighbours in dimension 0, in each of `rows` neighbouring rows.
+struct gang {
+    unsigned width;
+    unsigned rows;
+    bool flat; // the group is walked as one row, by linear local id
+};
+
+struct plan {
+    const struct als_cpu_variant *variant;
+    const struct als_kernel_info *kernel;
+    const struct machine *machine;
+    struct gang gang;
+};
+
+static inline bool promises(const struct plan *plan, enum als_cpu_promise promise)
+{
+    return plan->variant->promises & promise;
+}
+
+static inline const struct als_cpu_known_word *find_known_word(const struct plan *plan, uint64_t offset)
+{
+    for (uint32_t i = 0; i < plan->variant->known_count; i++) {
+        if (plan->variant->known[i].offset == offset)
+            return &plan->variant->known[i];
+    }
+    return NULL;
+}
+
+// The enqueued local size, or 0 if the launch decides.
+static inline uint32_t known_local_size(const struct plan *plan, unsigned dimension)
+{
+    const struct als_cpu_known_word *word =
+        find_known_word(plan, offsetof(struct als_cpu_launch, local_size) + sizeof(uint32_t) * dimension);
+    return word ? word->value : 0;
+}
+
+// The size that every group has, or 0.
+static inline uint32_t fixed_local_size(const struct plan *plan, unsigned dimension)
+{
+    uint32_t size = known_local_size(plan, dimension);
+    return size == 1 || promises(plan, ALS_CPU_WHOLE_GROUPS) ? size : 0;
+}
+
+static inline unsigned sub_group_size(const struct plan *plan)
+{
+    return plan->kernel->required_sub_group_size ? plan->kernel->required_sub_group_size
+                                                 : ALS_CPU_SUB_GROUP_SIZE;
+}
+
+static inline uint64_t round_up(uint64_t size, uint64_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}

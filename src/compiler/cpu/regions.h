@@ -1,0 +1,48 @@
+// From the code of one gang to the code of a work-group.
+#pragma once
+
+#include "compiler/cpu/plan.h"
+#include "compiler/ir/flow.h"
+
+// A region starts at a point: 0 is the kernel's start, 1 to `barrier_count` follow barriers, the rest yields.
+#define FINISHED (-1)
+
+// The step function runs one gang from a point to the next, which it returns.
+enum step_parameter {
+    STEP_POINT,
+    STEP_SLOTS,      // the gang's own values; its first word is left to the caller
+    STEP_PRIVATE,    // the gang's private variables
+    STEP_SHARED_IN,  // values that all gangs agree on, as the last region left them
+    STEP_SHARED_OUT, // and as this one does
+    STEP_PARAMETERS,
+};
+
+struct regions {
+    LLVMValueRef step;
+    int count;
+    int barrier_count;
+    // All gangs pass the same points, so one record of where they are serves, and values can be shared.
+    bool lockstep;
+    node_list *successors; // if in lockstep: the points that each region can reach
+    uint64_t slot_bytes;
+    uint64_t private_bytes;
+    uint64_t shared_bytes;
+};
+
+// Replaces the kernel by the step function.
+void cut_regions(LLVMValueRef kernel, struct regions *regions);
+void free_regions(struct regions *regions);
+
+// Defines the als_cpu_entry that walks groups, regions and gangs. The step function has been through
+// pass_context.
+void build_entry(const struct regions *regions, const struct plan *plan);
+
+// A point where a gang stops; `suspend` ends with a branch to `resume`.
+struct cut {
+    LLVMBasicBlockRef suspend;
+    LLVMBasicBlockRef resume;
+};
+
+// Saves and restores the values that are live at the cuts, the first of which is point 1. Those in `shared`
+// are the same in all gangs. The entry block, which every region runs, receives what is cheaper to recompute.
+void keep_across_cuts(struct regions *regions, const struct cut *cuts, const struct map *shared);

@@ -1,0 +1,148 @@
+// The order of the passes, ours and LLVM's. LLVM's standard pipelines are no use before vectorization: they
+// widen counters to 64 bits, thread jumps into irreducible flow, and copy loops on conditions that diverge.
+#include "compiler/cpu/stages.h"
+
+#include "compiler/cpu/context.h"
+#include "compiler/cpu/passes.h"
+#include "compiler/cpu/regions.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ir/flow.h"
+#include "compiler/ir/pipeline.h"
+
+#include <stdlib.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define TIDY "sroa,early-cse,simplifycfg," COMBINE
+#define HOIST "loop-mssa(licm)"
+#define UNROLL "loop-unroll<O3;no-partial;no-runtime;no-peeling;no-upperbound>"
+
+static const char inlining_passes[] = "cgscc(inline,function(" TIDY "),function-attrs),globaldce";
+static const char work_item_passes[] =
+    "function(early-cse<memssa>," COMBINE
+    ",simplifycfg,reassociate,loop-mssa(loop-rotate,licm),simplifycfg," COMBINE ",loop(loop-deletion)," UNROLL
+    ",sroa,gvn,sccp," COMBINE ",dse," HOIST ",adce,simplifycfg),globaldce";
+static const char splitting_passes[] = "function(scalarizer,early-cse," COMBINE ",adce)";
+static const char work_group_passes[] =
+    "always-inline,globaldce,deadargelim,function(sroa,simplifycfg,early-cse<memssa>," COMBINE
+    ",loop-mssa(licm,loop-deletion),gvn,dse," COMBINE ",adce,simplifycfg)";
+
+// Spills and calls need stack beyond the variables; no instruction spills more than its result.
+#define STACK_BYTES_PER_INSTRUCTION 512
+
+struct stages {
+    LLVMModuleRef module;
+    LLVMValueRef kernel;
+    struct plan *plan;
+    struct stage_observer *observer;
+    struct als_cpu_needs needs;
+};
+
+#define FOR_EACH_DEFINITION(function, module)                                                                \
+    FOR_EACH_FUNCTION (function, module)                                                                     \
+        if (!LLVMIsDeclaration(function))
+
+static void finish_stage(const struct stages *stages, const char *name)
+{
+    if (stages->observer)
+        stages->observer->saw(stages->observer, name, stages->module);
+}
+
+static void optimise(const struct stages *stages, const char *passes)
+{
+    machine_adopt(stages->plan->machine, stages->module);
+    run_passes(stages->module, passes, stages->plan->machine->target);
+}
+
+// Nothing here depends on the launch, so every version of a kernel starts from the same arithmetic.
+static void normalise(struct stages *stages)
+{
+    loosen_calls(stages->kernel);
+    optimise(stages, "function(" TIDY ")");
+    choose_inlining(stages->kernel);
+    optimise(stages, inlining_passes);
+    FOR_EACH_DEFINITION (function, stages->module)
+        settle_floats(function, stages->plan->machine->abilities.has_fma);
+    finish_stage(stages, "normalised");
+}
+
+static void specialise(struct stages *stages)
+{
+    mark_aliases(stages->kernel, promises(stages->plan, ALS_CPU_DISJOINT));
+    stages->kernel = lower_launch(stages->kernel, stages->plan, &stages->needs.local_bytes);
+    fold_known_words(stages->kernel, stages->plan);
+    optimise(stages, work_item_passes);
+    finish_stage(stages, "specialised");
+}
+
+static void form_gang(struct stages *stages)
+{
+    FOR_EACH_DEFINITION (function, stages->module)
+        normalise_flow(function);
+    mark_yields(stages->kernel);
+    stages->plan->gang = (struct gang){1, 1};
+    (void)splitting_passes;
+}
+
+static uint64_t measure_stack(LLVMModuleRef module)
+{
+    uint64_t bytes = 0;
+    FOR_EACH_DEFINITION (function, module) {
+        FOR_EACH_INSTRUCTION (instruction, function) {
+            bytes += STACK_BYTES_PER_INSTRUCTION;
+            if (LLVMIsAAllocaInst(instruction))
+                bytes += variable_size(instruction) + LLVMGetAlignment(instruction);
+        }
+    }
+    return bytes;
+}
+
+static void form_work_group(struct stages *stages)
+{
+    struct regions regions;
+    cut_regions(stages->kernel, &regions);
+    finish_stage(stages, "regions");
+    FOR_EACH_DEFINITION (function, stages->module)
+        lower_local_atomics(function);
+    regions.step = pass_context(regions.step);
+    build_entry(&regions, stages->plan);
+    stages->needs.state_bytes = regions.slot_bytes + regions.private_bytes;
+    free_regions(&regions);
+    finish_stage(stages, "assembled");
+    optimise(stages, work_group_passes);
+}
+
+static void export_needs(struct stages *stages)
+{
+    stages->needs.stack_bytes = measure_stack(stages->module);
+    stages->needs.width = stages->plan->gang.width;
+    stages->needs.rows = stages->plan->gang.rows;
+    LLVMValueRef bytes = LLVMConstStringInContext2(LLVMGetModuleContext(stages->module),
+                                                   (const char *)&stages->needs, sizeof(stages->needs), true);
+    LLVMValueRef needs = LLVMAddGlobal(stages->module, LLVMTypeOf(bytes), ALS_CPU_NEEDS_NAME);
+    LLVMSetInitializer(needs, bytes);
+    LLVMSetGlobalConstant(needs, true);
+    LLVMSetAlignment(needs, _Alignof(struct als_cpu_needs));
+}
+
+// The program may have used our names for its own functions and variables.
+static void free_name(LLVMModuleRef module, const char *name)
+{
+    LLVMValueRef holder = LLVMGetNamedFunction(module, name);
+    holder = holder ? holder : LLVMGetNamedGlobal(module, name);
+    if (holder)
+        LLVMSetValueName2(holder, "renamed", strlen("renamed"));
+}
+
+void compile_work_group(LLVMModuleRef module, struct plan *plan, struct stage_observer *observer)
+{
+    struct stages stages = {module, LLVMGetNamedFunction(module, plan->kernel->name), plan, observer};
+    free_name(module, ALS_CPU_ENTRY_NAME);
+    free_name(module, ALS_CPU_NEEDS_NAME);
+    normalise(&stages);
+    specialise(&stages);
+    form_gang(&stages);
+    form_work_group(&stages);
+    export_needs(&stages);
+    finish_stage(&stages, "final");
+}

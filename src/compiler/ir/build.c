@@ -1,0 +1,260 @@
+#include "compiler/ir/build.h"
+
+#include <stdlib.h>
+
+LLVMBuilderRef create_builder(LLVMValueRef value)
+{
+    return LLVMCreateBuilderInContext(LLVMGetValueContext(value));
+}
+
+LLVMValueRef instruction_after(LLVMValueRef instruction)
+{
+    do
+        instruction = LLVMGetNextInstruction(instruction);
+    while (LLVMIsAPHINode(instruction));
+    return instruction;
+}
+
+void replace_instruction(LLVMValueRef instruction, LLVMValueRef value)
+{
+    if (LLVMGetFirstUse(instruction))
+        LLVMReplaceAllUsesWith(instruction, value);
+    LLVMInstructionEraseFromParent(instruction);
+}
+
+unsigned member_count(LLVMTypeRef aggregate)
+{
+    return LLVMGetTypeKind(aggregate) == LLVMStructTypeKind ? LLVMCountStructElementTypes(aggregate)
+                                                            : (unsigned)LLVMGetArrayLength2(aggregate);
+}
+
+LLVMTypeRef member_type(LLVMTypeRef aggregate, unsigned index)
+{
+    return LLVMGetTypeKind(aggregate) == LLVMStructTypeKind ? LLVMStructGetTypeAtIndex(aggregate, index)
+                                                            : LLVMGetElementType(aggregate);
+}
+
+LLVMValueRef accessed_address(LLVMValueRef instruction)
+{
+    bool accesses = LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction) ||
+                    LLVMIsAAtomicRMWInst(instruction) || LLVMIsAAtomicCmpXchgInst(instruction);
+    return accesses ? LLVMGetOperand(instruction, address_operand(instruction)) : NULL;
+}
+
+unsigned address_operand(LLVMValueRef access)
+{
+    return LLVMIsAStoreInst(access) ? 1 : 0;
+}
+
+LLVMTypeRef accessed_type(LLVMValueRef access)
+{
+    return LLVMTypeOf(LLVMIsALoadInst(access) ? access : LLVMGetOperand(access, 1 - address_operand(access)));
+}
+
+bool is_ordered_access(LLVMValueRef instruction)
+{
+    return accessed_address(instruction) && (LLVMGetVolatile(instruction) || LLVMIsAtomic(instruction));
+}
+
+LLVMModuleRef builder_module(LLVMBuilderRef builder)
+{
+    return LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+}
+
+LLVMTypeRef integer_type(LLVMBuilderRef builder, unsigned bits)
+{
+    return LLVMIntTypeInContext(LLVMGetBuilderContext(builder), bits);
+}
+
+LLVMValueRef integer(LLVMBuilderRef builder, unsigned bits, int64_t value)
+{
+    return integer_like(integer_type(builder, bits), value);
+}
+
+LLVMValueRef integer_like(LLVMTypeRef type, int64_t value)
+{
+    unsigned bits = LLVMGetIntTypeWidth(element_type(type));
+    uint64_t kept = bits < 64 ? (uint64_t)value & ((UINT64_C(1) << bits) - 1) : (uint64_t)value;
+    LLVMValueRef element = LLVMConstInt(element_type(type), kept, bits >= 64);
+    if (!is_vector(type))
+        return element;
+    unsigned count = element_count(type);
+    LLVMValueRef *elements = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    for (unsigned i = 0; i < count; i++)
+        elements[i] = element;
+    LLVMValueRef vector = LLVMConstVector(elements, count);
+    free((void *)elements);
+    return vector;
+}
+
+LLVMBasicBlockRef add_block(LLVMBuilderRef builder, const char *name)
+{
+    LLVMBasicBlockRef block = LLVMCreateBasicBlockInContext(LLVMGetBuilderContext(builder), name);
+    LLVMInsertExistingBasicBlockAfterInsertBlock(builder, block);
+    return block;
+}
+
+LLVMValueRef add_variable(LLVMBuilderRef builder, LLVMTypeRef type)
+{
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
+    LLVMBuilderRef at_entry = LLVMCreateBuilderInContext(LLVMGetBuilderContext(builder));
+    LLVMPositionBuilder(at_entry, entry, LLVMGetFirstInstruction(entry));
+    LLVMValueRef variable = LLVMBuildAlloca(at_entry, type, "");
+    LLVMDisposeBuilder(at_entry);
+    return variable;
+}
+
+LLVMValueRef load_variable(LLVMBuilderRef builder, LLVMValueRef variable)
+{
+    return LLVMBuildLoad2(builder, LLVMGetAllocatedType(variable), variable, "");
+}
+
+void add_incoming(LLVMValueRef phi, LLVMValueRef value, LLVMBasicBlockRef from)
+{
+    LLVMAddIncoming(phi, &value, &from, 1);
+}
+
+LLVMValueRef incoming_value(LLVMValueRef phi, LLVMBasicBlockRef from)
+{
+    unsigned i = 0;
+    while (LLVMGetIncomingBlock(phi, i) != from)
+        i++;
+    return LLVMGetIncomingValue(phi, i);
+}
+
+LLVMValueRef build_byte_offset(LLVMBuilderRef builder, LLVMValueRef pointer, LLVMValueRef offset)
+{
+    return LLVMBuildGEP2(builder, integer_type(builder, 8), pointer, &offset, 1, "");
+}
+
+LLVMValueRef build_load(LLVMBuilderRef builder, LLVMTypeRef type, LLVMValueRef address, unsigned alignment)
+{
+    LLVMValueRef load = LLVMBuildLoad2(builder, type, address, "");
+    LLVMSetAlignment(load, alignment);
+    return load;
+}
+
+LLVMValueRef build_store(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef address, unsigned alignment)
+{
+    LLVMValueRef store = LLVMBuildStore(builder, value, address);
+    LLVMSetAlignment(store, alignment);
+    return store;
+}
+
+LLVMValueRef build_call(LLVMBuilderRef builder, LLVMValueRef function, LLVMValueRef *arguments,
+                        unsigned count)
+{
+    LLVMValueRef call =
+        LLVMBuildCall2(builder, LLVMGlobalGetValueType(function), function, arguments, count, "");
+    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));
+    return call;
+}
+
+LLVMValueRef build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeRef *overloads,
+                             unsigned overload_count, LLVMValueRef *arguments, unsigned count)
+{
+    unsigned id = LLVMLookupIntrinsicID(name, strlen(name));
+    return build_call(builder,
+                      LLVMGetIntrinsicDeclaration(builder_module(builder), id, overloads, overload_count),
+                      arguments, count);
+}
+
+LLVMValueRef build_binary_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef left,
+                                    LLVMValueRef right)
+{
+    return build_intrinsic(builder, name, (LLVMTypeRef[]){LLVMTypeOf(left)}, 1, (LLVMValueRef[]){left, right},
+                           2);
+}
+
+struct counted_loop begin_counted_loop(LLVMBuilderRef builder, LLVMValueRef limit, int64_t step)
+{
+    LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);
+    LLVMBasicBlockRef body = add_block(builder, "loop");
+    LLVMBuildBr(builder, body);
+    LLVMPositionBuilderAtEnd(builder, body);
+    LLVMValueRef counter = LLVMBuildPhi(builder, LLVMTypeOf(limit), "");
+    add_incoming(counter, LLVMConstNull(LLVMTypeOf(limit)), before);
+    return (struct counted_loop){counter, limit, step};
+}
+
+void end_counted_loop(LLVMBuilderRef builder, const struct counted_loop *loop)
+{
+    LLVMValueRef next =
+        LLVMBuildNUWAdd(builder, loop->counter, integer_like(LLVMTypeOf(loop->limit), loop->step), "");
+    add_incoming(loop->counter, next, LLVMGetInsertBlock(builder));
+    LLVMBasicBlockRef after = add_block(builder, "after");
+    LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, next, loop->limit, ""),
+                    LLVMGetInstructionParent(loop->counter), after);
+    LLVMPositionBuilderAtEnd(builder, after);
+}
+
+static unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
+LLVMAttributeRef find_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name)
+{
+    return LLVMIsAFunction(holder) ? LLVMGetEnumAttributeAtIndex(holder, index, attribute_kind(name))
+                                   : LLVMGetCallSiteEnumAttribute(holder, index, attribute_kind(name));
+}
+
+void set_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name, uint64_t value)
+{
+    LLVMAttributeRef attribute =
+        LLVMCreateEnumAttribute(LLVMGetValueContext(holder), attribute_kind(name), value);
+    if (LLVMIsAFunction(holder))
+        LLVMAddAttributeAtIndex(holder, index, attribute);
+    else
+        LLVMAddCallSiteAttribute(holder, index, attribute);
+}
+
+void clear_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name)
+{
+    if (LLVMIsAFunction(holder))
+        LLVMRemoveEnumAttributeAtIndex(holder, index, attribute_kind(name));
+    else
+        LLVMRemoveCallSiteEnumAttribute(holder, index, attribute_kind(name));
+}
+
+unsigned metadata_kind(LLVMValueRef value, const char *name)
+{
+    return LLVMGetMDKindIDInContext(LLVMGetValueContext(value), name, (unsigned)strlen(name));
+}
+
+void mark_invariant(LLVMValueRef load)
+{
+    LLVMContextRef context = LLVMGetValueContext(load);
+    LLVMSetMetadata(load, metadata_kind(load, "invariant.load"),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+}
+
+bool is_invariant_load(LLVMValueRef instruction)
+{
+    return LLVMIsALoadInst(instruction) &&
+           LLVMGetMetadata(instruction, metadata_kind(instruction, "invariant.load"));
+}
+
+void copy_alias_scopes(LLVMValueRef to, LLVMValueRef from)
+{
+    static const char *const kinds[] = {"alias.scope", "noalias"};
+    for (size_t i = 0; i < COUNT_OF(kinds); i++) {
+        unsigned kind = metadata_kind(to, kinds[i]);
+        LLVMSetMetadata(to, kind, LLVMGetMetadata(from, kind));
+    }
+}
+
+void take_name(LLVMValueRef to, LLVMValueRef from)
+{
+    size_t length = strlen(name_of(from));
+    char *name = memcpy(allocate(length + 1, 1), name_of(from), length);
+    LLVMSetValueName2(from, "", 0);
+    LLVMSetValueName2(to, name, length);
+    free(name);
+}
+
+uint64_t variable_size(LLVMValueRef variable)
+{
+    return LLVMABISizeOfType(layout_of(function_of(variable)), LLVMGetAllocatedType(variable)) *
+           LLVMConstIntGetZExtValue(LLVMGetOperand(variable, 0));
+}

@@ -1,0 +1,75 @@
+#include "compiler/ir/call_graph.h"
+
+#include "compiler/bindings/surgery.h"
+#include "compiler/ir/build.h"
+
+#include <stdlib.h>
+
+LLVMValueRef defined_callee(LLVMValueRef instruction)
+{
+    LLVMValueRef callee = callee_of(instruction);
+    return callee && !LLVMIsDeclaration(callee) ? callee : NULL;
+}
+
+static void visit(LLVMValueRef function, struct map *seen, value_list *order)
+{
+    if (!map_add(seen, function))
+        return;
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (defined_callee(instruction))
+            visit(callee_of(instruction), seen, order);
+    }
+    PUSH(*order, function);
+}
+
+value_list callees_first(LLVMValueRef root)
+{
+    struct map seen = {0};
+    value_list order = {0};
+    visit(root, &seen, &order);
+    map_free(&seen);
+    return order;
+}
+
+struct map functions_reaching(LLVMValueRef root, bool (*test)(LLVMValueRef instruction))
+{
+    struct map reaching = {0};
+    value_list order = callees_first(root);
+    for (size_t i = 0; i < order.count; i++) {
+        FOR_EACH_INSTRUCTION (instruction, order.items[i]) {
+            LLVMValueRef callee = defined_callee(instruction);
+            if (test(instruction) || (callee && map_get(&reaching, callee))) {
+                map_add(&reaching, order.items[i]);
+                break;
+            }
+        }
+    }
+    free((void *)order.items);
+    return reaching;
+}
+
+size_t instruction_count(LLVMValueRef function)
+{
+    size_t count = 0;
+    FOR_EACH_INSTRUCTION (instruction, function)
+        count++;
+    return count;
+}
+
+LLVMValueRef append_parameters(LLVMValueRef function, const LLVMTypeRef *types, unsigned count)
+{
+    LLVMTypeRef old_type = LLVMGlobalGetValueType(function);
+    unsigned old_count = LLVMCountParams(function);
+    LLVMTypeRef *parameters = (LLVMTypeRef *)allocate(old_count + count, sizeof(LLVMTypeRef));
+    LLVMGetParamTypes(old_type, parameters);
+    for (unsigned i = 0; i < count; i++)
+        parameters[old_count + i] = types[i];
+    LLVMTypeRef type = LLVMFunctionType(LLVMGetReturnType(old_type), parameters, old_count + count, false);
+    free((void *)parameters);
+
+    LLVMValueRef extended = LLVMAddFunction(LLVMGetGlobalParent(function), "", type);
+    LLVMSetLinkage(extended, LLVMInternalLinkage);
+    llvm_move_body(extended, function);
+    take_name(extended, function);
+    return extended;
+}

@@ -1,0 +1,20 @@
+// Questions about who calls whom. Programs have no recursion and no function pointers.
+#pragma once
+
+#include "compiler/ir/map.h"
+#include "compiler/ir/walk.h"
+
+// The defined functions that `root` reaches, each after all that it calls; the root comes last.
+value_list callees_first(LLVMValueRef root);
+
+// The set of those functions that hold, or call one that holds, an instruction that passes the test.
+struct map functions_reaching(LLVMValueRef root, bool (*test)(LLVMValueRef instruction));
+
+// The callee of a call to a defined function; NULL for any other instruction.
+LLVMValueRef defined_callee(LLVMValueRef instruction);
+
+size_t instruction_count(LLVMValueRef function);
+
+// Moves a function's body and name to a new internal one with parameters added at its end, and with no
+// attributes. The old function stays, empty, until its callers are changed.
+LLVMValueRef append_parameters(LLVMValueRef function, const LLVMTypeRef *types, unsigned count);

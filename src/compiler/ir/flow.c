@@ -1,0 +1,198 @@
+#include "compiler/ir/flow.h"
+
+#include "compiler/bindings/control_flow.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/pipeline.h"
+
+#include <stdlib.h>
+
+// A block in the dominator tree with loops collapsed: what a loop dominates outside it hangs on its header.
+struct tree_node {
+    LLVMBasicBlockRef block;
+    struct tree_node *header;
+    struct tree_node *dominator;
+    int depth;
+    int number;
+    LIST(struct tree_node *) inside, after;
+};
+
+void normalise_flow(LLVMValueRef function)
+{
+    run_function_passes(function, "lower-switch,unreachableblockelim", NULL);
+    LLVMBuilderRef builder = create_builder(function);
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    FOR_EACH_BLOCK (block, function) {
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+        if (!LLVMIsAUnreachableInst(last))
+            continue;
+        LLVMInstructionEraseFromParent(last);
+        LLVMPositionBuilderAtEnd(builder, block);
+        LLVMBuildRet(builder, is_void(result) ? NULL : LLVMGetPoison(result));
+    }
+    LLVMDisposeBuilder(builder);
+    run_function_passes(function, "mergereturn,fix-irreducible,loop-simplify,lcssa", NULL);
+}
+
+static block_list post_order(LLVMValueRef function)
+{
+    struct visit {
+        LLVMBasicBlockRef block;
+        unsigned remaining;
+    };
+    LIST(struct visit) stack = {0};
+    block_list order = {0};
+    struct map seen = {0};
+    LLVMBasicBlockRef next = LLVMGetEntryBasicBlock(function);
+    do {
+        if (next && map_add(&seen, next))
+            PUSH(stack, (struct visit){next, LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(next))});
+        struct visit *top = &stack.items[stack.count - 1];
+        next = top->remaining ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->remaining)
+                              : NULL;
+        if (!next) {
+            PUSH(order, top->block);
+            stack.count--;
+        }
+    } while (stack.count);
+    free(stack.items);
+    map_free(&seen);
+    return order;
+}
+
+static bool tree_loop_holds(const struct tree_node *header, const struct tree_node *node)
+{
+    const struct tree_node *loop = node->header;
+    while (loop && loop->depth > header->depth)
+        loop = loop->dominator->header;
+    return loop == header;
+}
+
+static void hang_in_tree(struct tree_node *node, struct tree_node *dominator)
+{
+    node->dominator = dominator;
+    node->depth = node->header == node ? dominator->depth + 1 : node->header ? node->header->depth : 0;
+    struct tree_node *left = NULL;
+    while (node->dominator->header && !tree_loop_holds(node->dominator->header, node)) {
+        left = node->dominator->header;
+        node->dominator = left->dominator;
+    }
+    if (left)
+        PUSH(left->after, node);
+    else
+        PUSH(dominator->inside, node);
+}
+
+static void number_nodes(struct flow *flow, struct tree_node *root)
+{
+    struct step {
+        struct tree_node *node;
+        bool closes_loop;
+    };
+    LIST(struct step) stack = {0};
+    PUSH(stack, (struct step){root, false});
+    while (stack.count) {
+        struct step step = stack.items[--stack.count];
+        struct tree_node *tree = step.node;
+        struct flow_node *node = &flow->nodes[flow->count];
+        *node = (struct flow_node){.dominator = NO_NODE, .end = NO_NODE, .depth = tree->depth};
+        if (step.closes_loop) {
+            flow->nodes[tree->number].end = flow->count;
+        } else {
+            tree->number = flow->count;
+            node->block = tree->block;
+            node->dominator = tree->dominator ? tree->dominator->number : NO_NODE;
+            map_put(&flow->numbers, tree->block, node);
+            for (size_t i = tree->after.count; i--;)
+                PUSH(stack, (struct step){tree->after.items[i], false});
+            if (tree->header == tree)
+                PUSH(stack, (struct step){tree, true});
+            for (size_t i = tree->inside.count; i--;)
+                PUSH(stack, (struct step){tree->inside.items[i], false});
+        }
+        node->loop = tree->header ? tree->header->number : NO_NODE;
+        flow->count++;
+    }
+    free(stack.items);
+}
+
+static void link_nodes(struct flow *flow)
+{
+    for (int from = 0; from < flow->count; from++) {
+        struct flow_node *node = &flow->nodes[from];
+        LLVMValueRef last = node->block ? LLVMGetBasicBlockTerminator(node->block) : NULL;
+        for (unsigned i = 0; last && i < LLVMGetNumSuccessors(last); i++) {
+            int to = node_of(flow, LLVMGetSuccessor(last, i));
+            if (to <= from)
+                to = flow->nodes[to].end;
+            PUSH(node->successors, to);
+            for (int loop = node->loop; !loop_holds(flow, loop, to); loop = outer_loop(flow, loop))
+                PUSH(flow->nodes[flow->nodes[loop].end].successors, to);
+        }
+    }
+}
+
+static void find_post_dominators(struct flow *flow)
+{
+    for (int from = flow->count; from--;) {
+        const node_list *successors = &flow->nodes[from].successors;
+        int meeting = successors->count ? successors->items[0] : flow->count;
+        for (size_t i = 1; i < successors->count; i++) {
+            for (int other = successors->items[i]; other != meeting;) {
+                int *lower = other < meeting ? &other : &meeting;
+                *lower = flow->nodes[*lower].post_dominator;
+            }
+        }
+        flow->nodes[from].post_dominator = meeting;
+    }
+}
+
+void build_flow(struct flow *flow, LLVMValueRef function)
+{
+    block_list order = post_order(function);
+    struct llvm_control_flow *analysis = llvm_analyse_control_flow(function);
+    struct tree_node *tree = allocate(order.count, sizeof(*tree));
+    struct map in_tree = {0};
+    for (size_t i = 0; i < order.count; i++) {
+        LLVMBasicBlockRef block = order.items[order.count - 1 - i];
+        LLVMBasicBlockRef header = llvm_loop_header(analysis, block);
+        map_put(&in_tree, block, &tree[i]);
+        tree[i].block = block;
+        tree[i].header = header ? map_get(&in_tree, header) : NULL;
+        if (i)
+            hang_in_tree(&tree[i], map_get(&in_tree, llvm_immediate_dominator(analysis, block)));
+    }
+
+    *flow = (struct flow){.nodes = allocate(2 * order.count, sizeof(*flow->nodes))};
+    number_nodes(flow, tree);
+    link_nodes(flow);
+    find_post_dominators(flow);
+
+    for (size_t i = 0; i < order.count; i++) {
+        free((void *)tree[i].inside.items);
+        free((void *)tree[i].after.items);
+    }
+    map_free(&in_tree);
+    free(tree);
+    llvm_dispose_control_flow(analysis);
+    free((void *)order.items);
+}
+
+void free_flow(struct flow *flow)
+{
+    for (int i = 0; i < flow->count; i++)
+        free(flow->nodes[i].successors.items);
+    free(flow->nodes);
+    map_free(&flow->numbers);
+}
+
+int node_of(const struct flow *flow, LLVMBasicBlockRef block)
+{
+    const struct flow_node *node = map_get(&flow->numbers, block);
+    return node ? (int)(node - flow->nodes) : NO_NODE;
+}
+
+LLVMValueRef branch_condition(LLVMBasicBlockRef block)
+{
+    LLVMValueRef branch = block ? LLVMIsABranchInst(LLVMGetBasicBlockTerminator(block)) : NULL;
+    return branch && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
+}

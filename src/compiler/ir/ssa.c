@@ -1,0 +1,53 @@
+#include "compiler/ir/ssa.h"
+
+#include "compiler/bindings/control_flow.h"
+#include "compiler/bindings/surgery.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/map.h"
+#include "compiler/ir/pipeline.h"
+
+LLVMValueRef route_through_variable(LLVMBuilderRef builder, LLVMValueRef instruction)
+{
+    LLVMPositionBuilderBefore(builder, instruction);
+    LLVMValueRef variable = add_variable(builder, LLVMTypeOf(instruction));
+    // A phi must get one value from a block, however many edges come from it.
+    struct map loads = {0};
+    FOR_EACH_USE (use, instruction) {
+        LLVMValueRef position = llvm_use_position(use);
+        if (LLVMGetInstructionParent(position) == LLVMGetInstructionParent(instruction))
+            continue;
+        if (!map_get(&loads, position)) {
+            LLVMPositionBuilderBefore(builder, position);
+            map_put(&loads, position, load_variable(builder, variable));
+        }
+        llvm_set_use(use, map_get(&loads, position));
+    }
+    map_free(&loads);
+    LLVMPositionBuilderBefore(builder, instruction_after(instruction));
+    LLVMBuildStore(builder, instruction, variable);
+    return variable;
+}
+
+void repair_dominance(LLVMValueRef function)
+{
+    struct llvm_control_flow *analysis = llvm_analyse_control_flow(function);
+    LLVMBuilderRef builder = create_builder(function);
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        LLVMBasicBlockRef home = LLVMGetInstructionParent(instruction);
+        LLVMBasicBlockRef above = home;
+        FOR_EACH_USE (use, instruction) {
+            LLVMBasicBlockRef block = LLVMGetInstructionParent(llvm_use_position(use));
+            if (block != home && !llvm_dominates_use(analysis, instruction, use))
+                above = llvm_common_dominator(analysis, above, block);
+        }
+        if (above == home)
+            continue;
+        LLVMValueRef variable = route_through_variable(builder, instruction);
+        // Without this the last iteration's value would be kept alive around a loop.
+        LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(above));
+        LLVMBuildStore(builder, LLVMGetPoison(LLVMTypeOf(instruction)), variable);
+    }
+    LLVMDisposeBuilder(builder);
+    llvm_dispose_control_flow(analysis);
+    run_function_passes(function, "mem2reg", NULL);
+}
