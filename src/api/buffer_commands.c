@@ -106,8 +106,8 @@ cl_int clEnqueueCopyBufferRect(cl_command_queue queue, cl_mem src_buffer, cl_mem
     struct place to = {.memory = dst_buffer}, from = {.memory = src_buffer};
     TRY(check_rectangle(src_origin, region, src_row_pitch, src_slice_pitch, &from));
     TRY(check_rectangle(dst_origin, region, dst_row_pitch, dst_slice_pitch, &to));
-    REQUIRE(src_buffer != dst_buffer || to.box.row_pitch == from.box.row_pitch ||
-                to.box.slice_pitch == from.box.slice_pitch,
+    REQUIRE(src_buffer != dst_buffer ||
+                (to.box.row_pitch == from.box.row_pitch && to.box.slice_pitch == from.box.slice_pitch),
             CL_INVALID_VALUE, "a copy within one buffer must keep its pitches");
     TRY(check_no_overlap(to, from, region));
     return REPORT(enqueue(queue, command_copy(queue, to, from, region),

@@ -141,6 +141,9 @@ static void copies_rectangles_unless_they_overlap(void **state)
         assert_holds(cl, buffer, model);
     }
     assert_in_range(overlaps, 40, 360);
+    assert_cl_error(clEnqueueCopyBufferRect(cl->queue, buffer, buffer, (size_t[3]){0}, (size_t[3]){512},
+                                            (size_t[]){2, 2, 2}, 8, 64, 16, 64, 0, NULL, NULL),
+                    CL_INVALID_VALUE);
 }
 
 static void reads_and_writes_rectangles(void **state)
