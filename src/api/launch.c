@@ -166,8 +166,8 @@ cl_int clEnqueueNDRangeKernel(cl_command_queue command_queue, cl_kernel kernel, 
 cl_int clEnqueueTask(cl_command_queue command_queue, cl_kernel kernel, cl_uint num_events_in_wait_list,
                      const cl_event *event_wait_list, cl_event *event)
 {
-    const size_t one = 1;
-    struct range range = {1, NULL, &one, &one};
+    static const size_t ones[3] = {1, 1, 1};
+    struct range range = {1, NULL, ones, ones};
     return REPORT(launch(command_queue, kernel, &range, SUBMISSION(CL_COMMAND_TASK, false)));
 }
 

@@ -54,7 +54,7 @@ static cl_int reply_from_names(cl_program_info name, struct als_bytes *names, si
     switch (name) {
         INFO_VALUE(CL_PROGRAM_NUM_KERNELS, size_t, count);
         INFO_STRING(CL_PROGRAM_KERNEL_NAMES, als_bytes_text(names));
-        INFO_VALUE(CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT, cl_bool, CL_FALSE);
+    case CL_PROGRAM_SCOPE_GLOBAL_CTORS_PRESENT:
         INFO_VALUE(CL_PROGRAM_SCOPE_GLOBAL_DTORS_PRESENT, cl_bool, CL_FALSE);
     }
     return reply_unknown(name);

@@ -73,27 +73,29 @@ cl_int program_load_binary(cl_program program, cl_uint device_index, const void 
     return build->binary ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
+static struct als_specialization_constant *find_or_add_constant(cl_program program, uint32_t id)
+{
+    for (size_t index = 0; index < program->constant_count; index++) {
+        if (program->constants[index].id == id)
+            return &program->constants[index];
+    }
+    void *grown = realloc(program->constants, (program->constant_count + 1) * sizeof *program->constants);
+    if (!grown)
+        return NULL;
+    program->constants = grown;
+    return &program->constants[program->constant_count++];
+}
+
 cl_int program_set_constant(cl_program program, uint32_t id, const void *value, size_t size)
 {
-    struct als_specialization_constant constant = {.id = id, .size = (uint32_t)size};
-    memcpy(&constant.value, value, size);
-
     pthread_mutex_lock(&program->lock);
-    size_t index = 0;
-    while (index < program->constant_count && program->constants[index].id != id)
-        index++;
-    struct als_specialization_constant *constants = program->constants;
-    if (index == program->constant_count) {
-        constants = realloc(constants, (index + 1) * sizeof *constants);
-        if (constants) {
-            program->constants = constants;
-            program->constant_count++;
-        }
+    struct als_specialization_constant *constant = find_or_add_constant(program, id);
+    if (constant) {
+        *constant = (struct als_specialization_constant){.id = id, .size = (uint32_t)size};
+        memcpy(&constant->value, value, size);
     }
-    if (constants)
-        constants[index] = constant;
     pthread_mutex_unlock(&program->lock);
-    return constants ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
+    return constant ? CL_SUCCESS : CL_OUT_OF_HOST_MEMORY;
 }
 
 int program_device_index(cl_program program, cl_device_id device)

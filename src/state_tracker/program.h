@@ -44,13 +44,14 @@ cl_int program_set_constant(cl_program program, uint32_t id, const void *value, 
 // The index of the device, or else of its nearest ancestor among the program's; -1 if there is none.
 int program_device_index(cl_program program, cl_device_id device);
 
-// With the lock held: the executable that was built for a device, or NULL.
+// With the lock held: the executable for a device, or NULL. One given as a binary counts before it is built,
+// since applications rely on that.
 static inline struct binary *program_executable(cl_program program, cl_uint device_index)
 {
     const struct build *build = &program->builds[device_index];
-    bool is_built =
-        build->status == CL_BUILD_SUCCESS && build->binary->program->kind == ALS_PROGRAM_EXECUTABLE;
-    return is_built ? build->binary : NULL;
+    if (build->status == CL_BUILD_IN_PROGRESS || build->status == CL_BUILD_ERROR || !build->binary)
+        return NULL;
+    return build->binary->program->kind == ALS_PROGRAM_EXECUTABLE ? build->binary : NULL;
 }
 
 // Appends the name of each kernel of any device's executable, with a NUL after each. Returns false if there

@@ -18,13 +18,14 @@ struct task {
 struct work {
     cl_program program;
     const struct build_job *job;
+    cl_uint task_count;
     struct task *tasks;         // for each of the program's devices
     struct als_bytes constants; // as they were when the job began
 };
 
 static void select_devices(const struct work *work)
 {
-    for (cl_uint index = 0; index < work->program->device_count; index++) {
+    for (cl_uint index = 0; index < work->task_count; index++) {
         work->tasks[index].device = work->program->devices[index];
         work->tasks[index].is_wanted = work->job->device_count == 0;
     }
@@ -51,7 +52,7 @@ static cl_int gather_link_inputs(const struct work *work, const char **reason)
 {
     const struct build_job *job = work->job;
     bool has_work = false;
-    for (struct task *task = work->tasks; task < work->tasks + work->program->device_count; task++) {
+    for (struct task *task = work->tasks; task < work->tasks + work->task_count; task++) {
         task->inputs = (struct binary **)calloc(job->input_count, sizeof(struct binary *));
         if (!task->inputs)
             return CL_OUT_OF_HOST_MEMORY;
@@ -80,7 +81,7 @@ static const char *find_obstacle(const struct work *work)
     cl_program program = work->program;
     if (program->kernel_count)
         return "the program has kernel objects";
-    for (cl_uint index = 0; index < program->device_count; index++) {
+    for (cl_uint index = 0; index < work->task_count; index++) {
         const struct build *build = &program->builds[index];
         if (!work->tasks[index].is_wanted)
             continue;
@@ -106,7 +107,7 @@ static cl_int claim_builds(struct work *work, const char **reason)
         *reason = obstacle;
         result = CL_INVALID_OPERATION;
     }
-    for (cl_uint index = 0; index < program->device_count && result == CL_SUCCESS; index++) {
+    for (cl_uint index = 0; index < work->task_count && result == CL_SUCCESS; index++) {
         struct build *build = &program->builds[index];
         if (!work->tasks[index].is_wanted)
             continue;
@@ -245,23 +246,24 @@ static void check_against_device(struct task *task)
     }
 }
 
+static cl_int for_step(enum build_step step, cl_int building, cl_int compiling, cl_int linking)
+{
+    if (step == STEP_BUILD)
+        return building;
+    return step == STEP_COMPILE ? compiling : linking;
+}
+
 static cl_int error_from_status(const struct work *work, enum als_compile_status status)
 {
-    static const struct {
-        cl_int failed, bad_options, unavailable;
-    } errors[] = {
-        [STEP_BUILD] = {CL_BUILD_PROGRAM_FAILURE, CL_INVALID_BUILD_OPTIONS, CL_COMPILER_NOT_AVAILABLE},
-        [STEP_COMPILE] = {CL_COMPILE_PROGRAM_FAILURE, CL_INVALID_COMPILER_OPTIONS, CL_COMPILER_NOT_AVAILABLE},
-        [STEP_LINK] = {CL_LINK_PROGRAM_FAILURE, CL_INVALID_LINKER_OPTIONS, CL_LINKER_NOT_AVAILABLE},
-    };
     enum build_step step = work->job->step;
     switch (status) {
     case ALS_COMPILE_OK:
         return CL_SUCCESS;
     case ALS_COMPILE_BAD_OPTIONS:
-        return errors[step].bad_options;
+        return for_step(step, CL_INVALID_BUILD_OPTIONS, CL_INVALID_COMPILER_OPTIONS,
+                        CL_INVALID_LINKER_OPTIONS);
     case ALS_COMPILE_UNAVAILABLE:
-        return errors[step].unavailable;
+        return step == STEP_LINK ? CL_LINKER_NOT_AVAILABLE : CL_COMPILER_NOT_AVAILABLE;
     case ALS_COMPILE_NO_MEMORY:
         return CL_OUT_OF_HOST_MEMORY;
     case ALS_COMPILE_BAD_INPUT:
@@ -271,7 +273,7 @@ static cl_int error_from_status(const struct work *work, enum als_compile_status
     case ALS_COMPILE_FAILED:
         break;
     }
-    return errors[step].failed;
+    return for_step(step, CL_BUILD_PROGRAM_FAILURE, CL_COMPILE_PROGRAM_FAILURE, CL_LINK_PROGRAM_FAILURE);
 }
 
 // Leaves each task holding what its build held before, to be freed outside the lock.
@@ -280,7 +282,7 @@ static cl_int publish(const struct work *work)
     cl_program program = work->program;
     cl_int result = CL_SUCCESS;
     pthread_mutex_lock(&program->lock);
-    for (cl_uint index = 0; index < program->device_count; index++) {
+    for (cl_uint index = 0; index < work->task_count; index++) {
         struct task *task = &work->tasks[index];
         struct build *build = &program->builds[index];
         if (!task->is_wanted)
@@ -303,7 +305,7 @@ static cl_int publish(const struct work *work)
 
 static void free_work(struct work *work)
 {
-    for (struct task *task = work->tasks; task < work->tasks + work->program->device_count; task++) {
+    for (struct task *task = work->tasks; task < work->tasks + work->task_count; task++) {
         for (size_t index = 0; task->inputs && index < work->job->input_count; index++)
             binary_release(task->inputs[index]);
         free((void *)task->inputs);
@@ -316,7 +318,8 @@ static void free_work(struct work *work)
 cl_int program_run_job(cl_program program, const struct build_job *job, const char **reason)
 {
     *reason = "out of memory";
-    struct work work = {program, job, calloc(program->device_count, sizeof *work.tasks)};
+    struct work work = {program, job, program->device_count,
+                        calloc(program->device_count, sizeof *work.tasks)};
     if (!work.tasks)
         return CL_OUT_OF_HOST_MEMORY;
     select_devices(&work);
@@ -324,11 +327,11 @@ cl_int program_run_job(cl_program program, const struct build_job *job, const ch
     if (result == CL_SUCCESS)
         result = claim_builds(&work, reason);
     if (result == CL_SUCCESS) {
-        for (cl_uint index = 0; index < program->device_count; index++) {
+        for (cl_uint index = 0; index < work.task_count; index++) {
             if (work.tasks[index].is_wanted)
                 run_task(&work, &work.tasks[index], &program->builds[index]);
         }
-        for (cl_uint index = 0; index < program->device_count; index++) {
+        for (cl_uint index = 0; index < work.task_count; index++) {
             if (work.tasks[index].result)
                 check_against_device(&work.tasks[index]);
         }
