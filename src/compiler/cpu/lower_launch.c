@@ -14,9 +14,6 @@
 
 #include <stdlib.h>
 
-// A kernel that cannot see its groups may be given far larger ones.
-#define MAX_UNSEEN_LOCAL_SIZE (1u << 20)
-
 struct lowering {
     const struct plan *plan;
     LLVMBuilderRef builder;

@@ -30,6 +30,7 @@ bool prefers_whole_vectors(LLVMValueRef kernel);
 struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling);
 void place_work_items(LLVMValueRef kernel, const struct plan *plan);
 bool interleave_private(LLVMValueRef function, unsigned lanes);
+bool is_interleaved_access(LLVMValueRef access);
 bool version_branches(LLVMValueRef kernel, struct gang gang);
 // Returns the kernel's replacement.
 LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan);

@@ -6,6 +6,8 @@
 
 #define MAX_WIDTH 64
 #define MAX_ROWS 4
+// A kernel that cannot see its groups may be given far larger ones.
+#define MAX_UNSEEN_LOCAL_SIZE (UINT64_C(1) << 20)
 
 // The work-items that run at once: `width` neighbours in dimension 0, in each of `rows` neighbouring rows.
 struct gang {

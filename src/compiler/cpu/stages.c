@@ -22,7 +22,7 @@ static const char work_item_passes[] =
     "function(early-cse<memssa>," COMBINE
     ",simplifycfg,reassociate,loop-mssa(loop-rotate,licm),simplifycfg," COMBINE ",loop(loop-deletion)," UNROLL
     ",sroa,gvn,sccp," COMBINE ",dse," HOIST ",adce,simplifycfg),globaldce";
-static const char splitting_passes[] = "function(scalarizer,early-cse," COMBINE ",adce)";
+static const char splitting_passes[] = "function(sroa,scalarizer,early-cse," COMBINE ",adce)";
 static const char work_group_passes[] =
     "always-inline,globaldce,deadargelim,function(sroa,simplifycfg,early-cse<memssa>," COMBINE
     ",loop-mssa(licm,loop-deletion),gvn,dse," COMBINE ",adce,simplifycfg)";
@@ -36,6 +36,7 @@ struct stages {
     struct plan *plan;
     struct stage_observer *observer;
     struct als_cpu_needs needs;
+    bool whole_vectors;
 };
 
 #define FOR_EACH_DEFINITION(function, module)                                                                \
@@ -75,13 +76,48 @@ static void specialise(struct stages *stages)
     finish_stage(stages, "specialised");
 }
 
-static void form_gang(struct stages *stages)
+static void normalise_all_flow(const struct stages *stages)
 {
     FOR_EACH_DEFINITION (function, stages->module)
         normalise_flow(function);
-    mark_yields(stages->kernel);
-    stages->plan->gang = (struct gang){1, 1};
-    (void)splitting_passes;
+}
+
+static void prepare_lanes(struct stages *stages)
+{
+    FOR_EACH_DEFINITION (function, stages->module)
+        expand_transfers(function);
+    normalise_all_flow(stages);
+    stages->whole_vectors = prefers_whole_vectors(stages->kernel);
+    optimise(stages, stages->whole_vectors ? "function(sroa)" : splitting_passes);
+    normalise_all_flow(stages);
+}
+
+static void form_gang(struct stages *stages)
+{
+    struct plan *plan = stages->plan;
+    if (plan->variant->width != 1 || plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS)
+        prepare_lanes(stages);
+    else
+        normalise_flow(stages->kernel);
+    struct polling polling = mark_yields(stages->kernel);
+    plan->gang = choose_gang(stages->kernel, plan, polling);
+    place_work_items(stages->kernel, plan);
+    if (plan->gang.width == 1)
+        return;
+
+    FOR_EACH_DEFINITION (function, stages->module) {
+        unsigned lanes = plan->gang.width * (function == stages->kernel ? plan->gang.rows : 1);
+        if (interleave_private(function, lanes))
+            run_function_passes(function, stages->whole_vectors ? COMBINE : "scalarizer," COMBINE,
+                                plan->machine->target);
+    }
+    normalise_all_flow(stages);
+    if (version_branches(stages->kernel, plan->gang))
+        normalise_flow(stages->kernel);
+    finish_stage(stages, "prepared");
+    stages->kernel = vectorize(stages->kernel, plan);
+    finish_stage(stages, "vectorized");
+    optimise(stages, "globaldce,function(sccp,instsimplify,adce,simplifycfg)");
 }
 
 static uint64_t measure_stack(LLVMModuleRef module)
@@ -110,6 +146,10 @@ static void form_work_group(struct stages *stages)
     free_regions(&regions);
     finish_stage(stages, "assembled");
     optimise(stages, work_group_passes);
+    FOR_EACH_DEFINITION (function, stages->module) {
+        if (!stages->plan->machine->has_mask_registers)
+            widen_masks(function);
+    }
 }
 
 static void export_needs(struct stages *stages)

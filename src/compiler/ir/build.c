@@ -258,3 +258,14 @@ uint64_t variable_size(LLVMValueRef variable)
     return LLVMABISizeOfType(layout_of(function_of(variable)), LLVMGetAllocatedType(variable)) *
            LLVMConstIntGetZExtValue(LLVMGetOperand(variable, 0));
 }
+
+void mark_likely(LLVMValueRef branch)
+{
+    LLVMContextRef context = LLVMGetValueContext(branch);
+    LLVMTypeRef word = LLVMInt32TypeInContext(context);
+    LLVMMetadataRef weights[] = {LLVMMDStringInContext2(context, "branch_weights", strlen("branch_weights")),
+                                 LLVMValueAsMetadata(integer_like(word, 100)),
+                                 LLVMValueAsMetadata(integer_like(word, 1))};
+    LLVMSetMetadata(branch, metadata_kind(branch, "prof"),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, weights, COUNT_OF(weights))));
+}

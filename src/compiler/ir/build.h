@@ -110,6 +110,8 @@ void set_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *na
 void clear_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name);
 
 unsigned metadata_kind(LLVMValueRef value, const char *name);
+// Says that a branch nearly always goes to its first successor.
+void mark_likely(LLVMValueRef branch);
 // Marks a load of memory that never changes while the code runs.
 void mark_invariant(LLVMValueRef load);
 bool is_invariant_load(LLVMValueRef instruction);

@@ -10,6 +10,7 @@
 #include <string.h>
 
 const struct back_end back_ends[] = {
+    {"cpu", generate_cpu_code},
     {NULL, NULL},
 };
 

@@ -1,0 +1,24 @@
+// What the vectorizer's loads and stores share.
+#pragma once
+
+#include "compiler/cpu/lanes.h"
+
+// Whether all that an address can reach lies within 2 GiB, so that 32 bits of an offset tell it apart.
+bool is_in_small_object(const struct vectorizer *v, LLVMValueRef address);
+
+// The pointer that an address adds its indices to.
+LLVMValueRef address_root(LLVMValueRef address);
+
+// A plain load, or if `value` is not NULL a store, that stands for the scalar `access` or a part of it.
+LLVMValueRef emit_access(struct vectorizer *v, LLVMValueRef access, LLVMTypeRef type, LLVMValueRef address,
+                         LLVMValueRef value);
+
+// One of LLVM's masked intrinsics: a gather or scatter if `address` is a vector.
+LLVMValueRef emit_masked_access(struct vectorizer *v, LLVMValueRef access, LLVMValueRef address,
+                                LLVMValueRef value);
+
+// All lanes of what a store writes; NULL for a load.
+LLVMValueRef stored_vector(struct vectorizer *v, LLVMValueRef access);
+
+// A load or store for each lane, at the given addresses.
+LLVMValueRef access_each_lane(struct vectorizer *v, LLVMValueRef access, const LLVMValueRef *addresses);

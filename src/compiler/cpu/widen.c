@@ -1,0 +1,280 @@
+// Writes one instruction for a row of lanes: as scalar code if its shape allows, else on vectors.
+#include "compiler/bindings/surgery.h"
+#include "compiler/cpu/context.h"
+#include "compiler/cpu/lanes.h"
+#include "compiler/ir/call_graph.h"
+
+#include <stdlib.h>
+
+static LLVMValueRef input_vector(struct vectorizer *v, LLVMValueRef instruction, unsigned operand)
+{
+    return vector_of(v, LLVMGetOperand(instruction, operand));
+}
+
+// A new instruction takes the flags of the old, unless the builder folded it into something else.
+static LLVMValueRef with_flags(LLVMValueRef wide, LLVMValueRef instruction)
+{
+    if (LLVMGetInstructionOpcode(wide) == LLVMGetInstructionOpcode(instruction) && !LLVMGetFirstUse(wide))
+        llvm_copy_flags(wide, instruction);
+    return wide;
+}
+
+// Processors divide integers one at a time, but floats in vectors. A quotient of 32-bit integers is never
+// close enough to a whole number for a double to round up to it; nor is one of 16-bit integers for a float.
+static LLVMValueRef divide_as_floats(struct vectorizer *v, LLVMValueRef dividend, LLVMValueRef divisor,
+                                     bool is_signed)
+{
+    LLVMBuilderRef builder = v->builder;
+    LLVMTypeRef type = LLVMTypeOf(dividend);
+    LLVMContextRef context = LLVMGetTypeContext(type);
+    bool narrow = LLVMGetIntTypeWidth(element_type(type)) <= 16;
+    LLVMTypeRef real = LLVMVectorType(
+        narrow ? LLVMFloatTypeInContext(context) : LLVMDoubleTypeInContext(context), element_count(type));
+    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
+    LLVMValueRef quotient = LLVMBuildFDiv(builder, LLVMBuildCast(builder, to_real, dividend, real, ""),
+                                          LLVMBuildCast(builder, to_real, divisor, real, ""), "");
+    return LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, type, "");
+}
+
+static LLVMValueRef widen_division(struct vectorizer *v, LLVMValueRef division)
+{
+    LLVMBuilderRef builder = v->builder;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
+    LLVMValueRef dividend = input_vector(v, division, 0);
+    LLVMValueRef divisor = input_vector(v, division, 1);
+    if (LLVMIsAConstant(divisor) && llvm_is_speculatable(division))
+        return LLVMBuildBinOp(builder, opcode, dividend, divisor, "");
+    if (LLVMGetIntTypeWidth(element_type(LLVMTypeOf(divisor))) > 32)
+        return LLVMBuildBinOp(builder, opcode, dividend,
+                              blend(v, v->mask, divisor, integer_like(LLVMTypeOf(divisor), 1)), "");
+    LLVMValueRef quotient = divide_as_floats(v, dividend, divisor, opcode == LLVMSDiv || opcode == LLVMSRem);
+    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
+        return quotient;
+    return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
+}
+
+static LLVMValueRef widen_select(struct vectorizer *v, LLVMValueRef select)
+{
+    LLVMValueRef condition = LLVMGetOperand(select, 0);
+    LLVMValueRef chosen = input_vector(v, select, 1);
+    LLVMValueRef other = input_vector(v, select, 2);
+    if (is_uniform_in_row(shape_of(&v->shapes, condition)) && !is_vector(LLVMTypeOf(condition)))
+        return LLVMBuildSelect(v->builder, base_of(v, condition), chosen, other, "");
+    return blend(v, vector_of(v, condition), chosen, other);
+}
+
+static LLVMValueRef widen_address(struct vectorizer *v, LLVMValueRef address)
+{
+    value_list inputs = {0};
+    for (unsigned i = 0; i < input_count(address); i++) {
+        LLVMValueRef operand = LLVMGetOperand(address, i);
+        PUSH(inputs,
+             is_uniform_in_row(shape_of(&v->shapes, operand)) ? base_of(v, operand) : vector_of(v, operand));
+    }
+    LLVMValueRef wide = LLVMBuildGEP2(v->builder, LLVMGetGEPSourceElementType(address), inputs.items[0],
+                                      inputs.items + 1, (unsigned)inputs.count - 1, "");
+    free((void *)inputs.items);
+    return is_vector(LLVMTypeOf(wide)) ? wide : broadcast(v, wide);
+}
+
+static LLVMValueRef insert_member(LLVMBuilderRef builder, LLVMValueRef aggregate, LLVMValueRef value,
+                                  const unsigned *path, unsigned length)
+{
+    if (length > 1)
+        value = insert_member(builder, LLVMBuildExtractValue(builder, aggregate, path[0], ""), value,
+                              path + 1, length - 1);
+    return LLVMBuildInsertValue(builder, aggregate, value, path[0], "");
+}
+
+static LLVMValueRef extract_member(struct vectorizer *v, LLVMValueRef extraction)
+{
+    LLVMValueRef member = input_vector(v, extraction, 0);
+    for (unsigned i = 0; i < LLVMGetNumIndices(extraction); i++)
+        member = LLVMBuildExtractValue(v->builder, member, LLVMGetIndices(extraction)[i], "");
+    return member;
+}
+
+static LLVMValueRef widen_intrinsic(struct vectorizer *v, LLVMValueRef call)
+{
+    unsigned id = callee_of(call) ? LLVMGetIntrinsicID(callee_of(call)) : 0;
+    unsigned count = input_count(call);
+    LLVMValueRef inputs[4];
+    if (!id || !llvm_intrinsic_is_elementwise(id) || count > COUNT_OF(inputs) ||
+        is_aggregate(LLVMTypeOf(call)))
+        return NULL;
+    LLVMTypeRef overloads[COUNT_OF(inputs) + 1];
+    unsigned overload_count = 0;
+    if (llvm_intrinsic_is_overloaded_on(id, -1))
+        overloads[overload_count++] = widen_type(LLVMTypeOf(call), v->width);
+    for (unsigned i = 0; i < count; i++) {
+        LLVMValueRef operand = LLVMGetOperand(call, i);
+        bool stays_scalar = llvm_intrinsic_keeps_scalar(id, i);
+        if (stays_scalar && !is_uniform_in_row(shape_of(&v->shapes, operand)))
+            return NULL;
+        inputs[i] = stays_scalar ? base_of(v, operand) : vector_of(v, operand);
+        if (llvm_intrinsic_is_overloaded_on(id, (int)i))
+            overloads[overload_count++] = LLVMTypeOf(inputs[i]);
+    }
+    return build_call(v->builder,
+                      LLVMGetIntrinsicDeclaration(builder_module(v->builder), id, overloads, overload_count),
+                      inputs, count);
+}
+
+static LLVMValueRef widen_if_known(struct vectorizer *v, LLVMValueRef instruction)
+{
+    LLVMBuilderRef builder = v->builder;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(instruction);
+    if (is_division(instruction))
+        return widen_division(v, instruction);
+    if (LLVMIsABinaryOperator(instruction) || LLVMIsACmpInst(instruction)) {
+        LLVMValueRef left = input_vector(v, instruction, 0);
+        LLVMValueRef right = input_vector(v, instruction, 1);
+        if (opcode == LLVMICmp)
+            return LLVMBuildICmp(builder, LLVMGetICmpPredicate(instruction), left, right, "");
+        if (opcode == LLVMFCmp)
+            return LLVMBuildFCmp(builder, LLVMGetFCmpPredicate(instruction), left, right, "");
+        return with_flags(LLVMBuildBinOp(builder, opcode, left, right, ""), instruction);
+    }
+    if (LLVMIsACastInst(instruction))
+        return with_flags(LLVMBuildCast(builder, opcode, input_vector(v, instruction, 0),
+                                        widen_type(LLVMTypeOf(instruction), v->width), ""),
+                          instruction);
+    switch (opcode) {
+    case LLVMFNeg:
+        return LLVMBuildFNeg(builder, input_vector(v, instruction, 0), "");
+    case LLVMFreeze:
+        return LLVMBuildFreeze(builder, input_vector(v, instruction, 0), "");
+    case LLVMSelect:
+        return widen_select(v, instruction);
+    case LLVMGetElementPtr:
+        return is_vector(LLVMTypeOf(instruction)) ? NULL : widen_address(v, instruction);
+    case LLVMExtractValue:
+        return extract_member(v, instruction);
+    case LLVMInsertValue:
+        return insert_member(builder, input_vector(v, instruction, 0), input_vector(v, instruction, 1),
+                             LLVMGetIndices(instruction), LLVMGetNumIndices(instruction));
+    case LLVMExtractElement:
+    case LLVMInsertElement:
+    case LLVMShuffleVector:
+        return widen_element_operation(v, instruction);
+    case LLVMCall:
+        return widen_intrinsic(v, instruction);
+    case LLVMAtomicRMW:
+        return combine_atomic(v, instruction);
+    default:
+        return NULL;
+    }
+}
+
+LLVMValueRef widen_operation(struct vectorizer *v, LLVMValueRef instruction)
+{
+    LLVMValueRef wide = widen_if_known(v, instruction);
+    return wide ? wide : replicate(v, instruction);
+}
+
+// Whether the condition certainly has the wanted value in all lanes of all rows.
+static LLVMValueRef emit_vote(struct vectorizer *v, LLVMValueRef condition, bool wanted)
+{
+    struct shape shape = shape_of(&v->shapes, condition);
+    LLVMValueRef result = NULL;
+    for (v->row = 0; v->row < (shape.by_row ? v->rows : 1); v->row++) {
+        LLVMValueRef value = is_varying(shape) ? vector_of(v, condition) : base_of(v, condition);
+        value = wanted ? value : LLVMBuildNot(v->builder, value, "");
+        value = is_varying(shape) ? all_lanes(v, LLVMBuildFreeze(v->builder, value, ""))
+                                  : both(v, guard_of(v, condition), value);
+        result = both(v, result, value);
+    }
+    v->row = 0;
+    return LLVMBuildFreeze(v->builder, result, "");
+}
+
+static LLVMValueRef emit_ballot(struct vectorizer *v, LLVMValueRef call)
+{
+    LLVMValueRef votes = both(v, v->mask, LLVMBuildIsNotNull(v->builder, input_vector(v, call, 0), ""));
+    return LLVMBuildZExt(v->builder, mask_bits(v, LLVMBuildFreeze(v->builder, votes, "")), LLVMTypeOf(call),
+                         "");
+}
+
+static LLVMValueRef emit_shuffle(struct vectorizer *v, LLVMValueRef call)
+{
+    LLVMBuilderRef builder = v->builder;
+    LLVMValueRef values = LLVMBuildFreeze(builder, input_vector(v, call, 0), "");
+    LLVMValueRef source = LLVMGetOperand(call, 1);
+    bool one_source = is_uniform(shape_of(&v->shapes, source));
+    source = LLVMBuildFreeze(builder, one_source ? base_of(v, source) : vector_of(v, source), "");
+    source = LLVMBuildAnd(builder, source, integer_like(LLVMTypeOf(source), v->width - 1), "");
+    if (one_source)
+        return LLVMBuildExtractElement(builder, values, source, "");
+    // LLVM recognises this as one permutation.
+    LLVMValueRef picked[MAX_WIDTH];
+    for (unsigned lane = 0; lane < v->width; lane++)
+        picked[lane] = LLVMBuildExtractElement(
+            builder, values, LLVMBuildExtractElement(builder, source, integer(builder, 32, lane), ""), "");
+    return join_lanes(v, picked);
+}
+
+static LLVMValueRef emit_context(struct vectorizer *v, enum context_value value)
+{
+    if (value == CONTEXT_LANE)
+        return integer(v->builder, 32, (int64_t)v->row * v->width);
+    LLVMValueRef first = build_context(v->builder, value);
+    return v->row ? LLVMBuildNSWAdd(v->builder, first, integer(v->builder, 32, v->row), "") : first;
+}
+
+// Returns whether the call was to one of our own primitives.
+static bool emit_primitive(struct vectorizer *v, LLVMValueRef call, struct lanes *lanes)
+{
+    if (context_value_of(call) != NOT_CONTEXT)
+        lanes->base = emit_context(v, context_value_of(call));
+    else if (is_call_to(call, ALL_CALL) || is_call_to(call, NONE_CALL))
+        lanes->base = emit_vote(v, LLVMGetOperand(call, 0), is_call_to(call, ALL_CALL));
+    else if (is_call_to(call, BALLOT_CALL))
+        lanes->base = emit_ballot(v, call);
+    else if (is_call_to(call, SHUFFLE_CALL))
+        *(is_varying(shape_of(&v->shapes, call)) ? &lanes->vector : &lanes->base) = emit_shuffle(v, call);
+    else
+        return is_call_to(call, SUB_GROUP_BARRIER_CALL);
+    return true;
+}
+
+static LLVMValueRef emit_scalar(struct vectorizer *v, LLVMValueRef instruction)
+{
+    if (LLVMIsAAllocaInst(instruction)) {
+        LLVMValueRef variable =
+            add_variable(v->builder, LLVMArrayType2(integer_type(v->builder, 8), variable_size(instruction)));
+        LLVMSetAlignment(variable, LLVMGetAlignment(instruction));
+        return variable;
+    }
+    if (!v->may_be_idle || llvm_is_speculatable(instruction))
+        return copy_instruction(v, instruction, NULL);
+    struct fork fork = begin_fork(v, any_lane(v, v->mask));
+    switch_fork(v, &fork, copy_instruction(v, instruction, NULL));
+    return end_fork(v, &fork, NULL);
+}
+
+static bool has_uniform_inputs(struct vectorizer *v, LLVMValueRef instruction)
+{
+    for (unsigned i = 0; i < input_count(instruction); i++) {
+        if (!is_uniform_in_row(shape_of(&v->shapes, LLVMGetOperand(instruction, i))))
+            return false;
+    }
+    return true;
+}
+
+void emit_instruction(struct vectorizer *v, LLVMValueRef instruction)
+{
+    struct lanes *lanes = lanes_of(v, instruction);
+    if (emit_primitive(v, instruction, lanes))
+        return;
+    if (!is_varying(shape_of(&v->shapes, instruction))) {
+        if (has_uniform_inputs(v, instruction))
+            lanes->base = emit_scalar(v, instruction);
+        else
+            emit_linear(v, instruction);
+    } else if (LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction)) {
+        lanes->vector = widen_access(v, instruction);
+    } else {
+        lanes->vector =
+            defined_callee(instruction) ? widen_call(v, instruction) : widen_operation(v, instruction);
+    }
+}

@@ -1,0 +1,222 @@
+// Loads and stores whose address is linear in the lane, or usually is.
+//
+//     load float, ptr %p    stride 4    =>   load <8 x float>, ptr %p
+//                           stride 8    =>   two such loads and a shuffle
+//                           guarded     =>   if (guard) the above, else a gather
+//
+// An index that was extended from 32 bits could wrap between two lanes, which would put them 4 GiB apart. In
+// an object under 2 GiB two active lanes cannot be, so there the low bits of the address say it all, and no
+// test is needed.
+#include "compiler/bindings/surgery.h"
+#include "compiler/cpu/addresses.h"
+#include "compiler/cpu/passes.h"
+
+#include <stdlib.h>
+
+// Wider strides are cheaper element by element.
+#define MAX_COVERED_ELEMENTS 4
+#define MAX_COVERED_BYTES 16
+#define MAX_ELEMENTS 16
+
+struct linear_access {
+    LLVMValueRef access;
+    LLVMTypeRef type;
+    LLVMValueRef first; // the first lane's address
+    int64_t stride;
+    int64_t size;
+    int64_t element_size;
+};
+
+// Element i of a lane lies `step` elements after that of the lane before; this gives it from the lowest on.
+static int position(const struct vectorizer *v, const struct linear_access *linear, unsigned element)
+{
+    int step = (int)(linear->stride / linear->element_size);
+    int count = (int)element_count(linear->type);
+    int lane = (int)element / count;
+    return (step < 0 ? lane - ((int)v->width - 1) : lane) * step + (int)element % count;
+}
+
+static LLVMValueRef lowest_address(struct vectorizer *v, const struct linear_access *linear)
+{
+    return advance(v, linear->first, linear->stride < 0 ? linear->stride : 0,
+                   integer(v->builder, 64, v->width - 1));
+}
+
+// Reads all from the lowest element to the highest. The gaps lie inside the object too.
+static LLVMValueRef load_covering(struct vectorizer *v, const struct linear_access *linear)
+{
+    int total = (int)((llabs(linear->stride) * (v->width - 1) + linear->size) / linear->element_size);
+    int half = 1;
+    while (2 * half <= total)
+        half *= 2;
+    LLVMTypeRef type = LLVMVectorType(element_type(linear->type), (unsigned)half);
+    LLVMValueRef lowest = lowest_address(v, linear);
+    LLVMValueRef lower = emit_access(v, linear->access, type, lowest, NULL);
+    LLVMValueRef upper =
+        emit_access(v, linear->access, type,
+                    advance(v, lowest, linear->element_size, integer(v->builder, 64, total - half)), NULL);
+    int picks[MAX_WIDTH * MAX_ELEMENTS];
+    unsigned count = element_count(linear->type) * v->width;
+    for (unsigned i = 0; i < count; i++) {
+        int place = position(v, linear, i);
+        picks[i] = place < half ? place : place + 2 * half - total;
+    }
+    return shuffle(v, lower, upper, picks, count);
+}
+
+static LLVMValueRef store_reversed(struct vectorizer *v, const struct linear_access *linear)
+{
+    int picks[MAX_WIDTH * MAX_ELEMENTS];
+    unsigned count = element_count(linear->type) * v->width;
+    for (unsigned i = 0; i < count; i++)
+        picks[position(v, linear, i)] = (int)i;
+    LLVMValueRef reversed = shuffle(v, stored_vector(v, linear->access), NULL, picks, count);
+    return emit_access(v, linear->access, LLVMTypeOf(reversed), lowest_address(v, linear), reversed);
+}
+
+static LLVMValueRef access_all_lanes(struct vectorizer *v, const struct linear_access *linear)
+{
+    bool loads = LLVMIsALoadInst(linear->access);
+    if (linear->stride == linear->size)
+        return emit_access(v, linear->access, widen_type(linear->type, v->width), linear->first,
+                           stored_vector(v, linear->access));
+    if (linear->stride % linear->element_size == 0 && element_count(linear->type) <= MAX_ELEMENTS) {
+        int64_t distance = llabs(linear->stride);
+        if (loads && distance <= MAX_COVERED_ELEMENTS * linear->size &&
+            (distance <= MAX_COVERED_BYTES || distance <= 2 * linear->size))
+            return load_covering(v, linear);
+        if (!loads && linear->stride == -linear->size)
+            return store_reversed(v, linear);
+    }
+    LLVMValueRef addresses[MAX_WIDTH];
+    for (unsigned lane = 0; lane < v->width; lane++)
+        addresses[lane] = advance(v, linear->first, linear->stride, integer(v->builder, 64, lane));
+    return access_each_lane(v, linear->access, addresses);
+}
+
+// The last lane's store is the one that would have stayed.
+static LLVMValueRef access_one_place(struct vectorizer *v, const struct linear_access *linear)
+{
+    if (LLVMIsALoadInst(linear->access))
+        return broadcast(v, emit_access(v, linear->access, linear->type, linear->first, NULL));
+    LLVMValueRef lane = integer(v->builder, v->width, v->width - 1);
+    if (v->mask)
+        lane = LLVMBuildSub(v->builder, lane,
+                            build_binary_intrinsic(v->builder, "llvm.ctlz", mask_bits(v, v->mask),
+                                                   integer(v->builder, 1, true)),
+                            "");
+    lane = LLVMBuildZExt(v->builder, lane, integer_type(v->builder, 64), "");
+    LLVMValueRef value = extract_lane(v, stored_vector(v, linear->access), linear->type, lane);
+    return emit_access(v, linear->access, linear->type, linear->first, value);
+}
+
+static bool has_masked_form(const struct vectorizer *v, const struct linear_access *linear)
+{
+    return linear->stride == linear->size &&
+           (v->machine->has_mask_registers || (v->machine->has_masked_access && linear->element_size >= 4));
+}
+
+// Each lane has a place of its own in an interleaved private array, which it may write back unchanged.
+static bool is_own_row(const struct vectorizer *v, const struct linear_access *linear)
+{
+    LLVMValueRef address = accessed_address(linear->access);
+    return linear->stride == linear->size && !v->may_be_idle && is_interleaved_access(linear->access) &&
+           shape_of(&v->shapes, address).precision == SHAPE_EXACT;
+}
+
+static LLVMValueRef access_own_row(struct vectorizer *v, const struct linear_access *linear)
+{
+    LLVMTypeRef type = widen_type(linear->type, v->width);
+    LLVMValueRef old = emit_access(v, linear->access, type, linear->first, NULL);
+    LLVMValueRef stored = stored_vector(v, linear->access);
+    return stored ? emit_access(v, linear->access, type, linear->first, blend(v, v->mask, stored, old)) : old;
+}
+
+// `when` is the condition for `fast`, NULL if it always holds.
+static LLVMValueRef
+fast_or_scattered(struct vectorizer *v, const struct linear_access *linear, LLVMValueRef when,
+                  LLVMValueRef (*fast)(struct vectorizer *v, const struct linear_access *linear))
+{
+    if (!when)
+        return fast(v, linear);
+    struct fork fork = begin_fork(v, when);
+    switch_fork(v, &fork, fast(v, linear));
+    return end_fork(v, &fork, scatter_or_gather(v, linear->access));
+}
+
+static LLVMValueRef access_some_lanes(struct vectorizer *v, const struct linear_access *linear)
+{
+    if (LLVMIsALoadInst(linear->access) || v->machine->has_mask_registers)
+        return emit_masked_access(v, linear->access, linear->first, stored_vector(v, linear->access));
+    // Without mask registers a masked store takes many times as long as a plain one.
+    LLVMValueRef stored = stored_vector(v, linear->access);
+    struct fork fork = begin_fork(v, all_lanes(v, v->mask));
+    switch_fork(v, &fork, emit_access(v, linear->access, LLVMTypeOf(stored), linear->first, stored));
+    return end_fork(v, &fork, emit_masked_access(v, linear->access, linear->first, stored));
+}
+
+// A pointer into the same object that is uniform in the row, or NULL.
+static LLVMValueRef find_anchor(struct vectorizer *v, LLVMValueRef address)
+{
+    LLVMValueRef anchor = address_root(address);
+    if (is_uniform_in_row(shape_of(&v->shapes, anchor)))
+        return anchor;
+    bool single = llvm_underlying_objects(address, &anchor, 1) == 1;
+    return single && is_uniform_in_row(shape_of(&v->shapes, anchor)) && !LLVMIsAPHINode(anchor) ? anchor
+                                                                                                : NULL;
+}
+
+// Returns the condition that the lanes are linear from linear->first.
+static LLVMValueRef find_first_address(struct vectorizer *v, struct linear_access *linear)
+{
+    LLVMBuilderRef builder = v->builder;
+    LLVMValueRef address = accessed_address(linear->access);
+    linear->first = base_of(v, address);
+    bool near = llabs(linear->stride) * v->width < INT32_MAX - ALS_CPU_SMALL_LIMIT;
+    if (guard_of(v, address) == low_guard_of(v, address) || !near || !is_in_small_object(v, address))
+        return guard_of(v, address);
+    if (!v->mask)
+        return low_guard_of(v, address);
+    // An idle first lane may have wrapped; its low bits still say where it would be.
+    LLVMValueRef anchor = find_anchor(v, address);
+    if (!anchor)
+        return guard_of(v, address);
+    anchor = base_of(v, anchor);
+    LLVMTypeRef word = integer_type(builder, 32);
+    LLVMValueRef offset = LLVMBuildSub(builder, LLVMBuildPtrToInt(builder, linear->first, word, ""),
+                                       LLVMBuildPtrToInt(builder, anchor, word, ""), "");
+    linear->first =
+        build_byte_offset(builder, anchor, LLVMBuildSExt(builder, offset, integer_type(builder, 64), ""));
+    return low_guard_of(v, address);
+}
+
+// Lanes of one thread keep their order in its own memory, whatever is said of the access.
+static bool must_stay_apart(LLVMValueRef access)
+{
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_address(access)));
+    return is_ordered_access(access) && space != SPACE_PRIVATE && space != SPACE_LOCAL;
+}
+
+LLVMValueRef widen_access(struct vectorizer *v, LLVMValueRef access)
+{
+    LLVMTypeRef type = accessed_type(access);
+    uint64_t element_bits = is_aggregate(type) ? 0 : LLVMSizeOfTypeInBits(v->layout, element_type(type));
+    if (element_bits < 8 || (element_bits & (element_bits - 1)) || must_stay_apart(access))
+        return replicate(v, access);
+    struct shape shape = shape_of(&v->shapes, accessed_address(access));
+    if (is_varying(shape))
+        return scatter_or_gather(v, access);
+
+    struct linear_access linear = {access, type, .stride = shape.stride,
+                                   .element_size = (int64_t)element_bits / 8};
+    linear.size = linear.element_size * element_count(type);
+    LLVMValueRef guard = find_first_address(v, &linear);
+    if (!linear.stride)
+        return fast_or_scattered(v, &linear, both(v, v->may_be_idle ? any_lane(v, v->mask) : NULL, guard),
+                                 access_one_place);
+    if (v->mask && is_own_row(v, &linear))
+        return access_own_row(v, &linear);
+    if (v->mask && has_masked_form(v, &linear))
+        return fast_or_scattered(v, &linear, guard, access_some_lanes);
+    return fast_or_scattered(v, &linear, both(v, all_lanes(v, v->mask), guard), access_all_lanes);
+}
