@@ -24,3 +24,4 @@ unit_test = declare_dependency(
 subdir('harness')
 subdir('cpu_driver')
 subdir('api')
+subdir('frontend')

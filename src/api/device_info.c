@@ -30,7 +30,7 @@ static cl_int extension_info(cl_device_id device, cl_device_info name, const str
     if (name == CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT &&
         device_offers(device, "cl_ext_cxx_for_opencl"))
         return reply_bytes(reply, &(cl_version){CL_MAKE_VERSION(1, 0, 0)}, sizeof(cl_version));
-    return reply_unknown(name);
+    return spirv_info(device, name, reply);
 }
 
 // No device has pipes, device-side queues or built-in kernels.

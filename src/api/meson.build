@@ -23,6 +23,7 @@ library_sources += files(
   'queue.c',
   'require.c',
   'sampler.c',
+  'spirv_queries.c',
   'svm.c',
   'unsupported.c',
 )

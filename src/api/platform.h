@@ -30,3 +30,6 @@ cl_int find_devices(cl_device_type types, cl_device_id devices[MAX_ROOT_DEVICES]
 cl_int reply_extension_names(const struct info_reply *reply, als_feature_set set);
 cl_int reply_extension_versions(const struct info_reply *reply, als_feature_set set);
 cl_int reply_language_features(const struct info_reply *reply, als_feature_set set);
+
+// The last table of clGetDeviceInfo.
+cl_int spirv_info(cl_device_id device, cl_device_info name, const struct info_reply *reply);

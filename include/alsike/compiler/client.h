@@ -12,3 +12,6 @@ enum als_compile_status als_link(const struct als_link_request *request, struct 
 // Fills the empty `code`.
 enum als_compile_status als_generate(const struct als_generate_request *request, struct als_bytes *code,
                                      struct als_bytes *log);
+
+// Whether the program that the compiler needs for SPIR-V is installed. It does not start the compiler.
+bool als_reads_spirv(void);

@@ -11,6 +11,7 @@ compiler_formats = declare_dependency(
       'manifest.c',
       'program_binary.c',
       'protocol.c',
+      'translator.c',
       'whole_file.c',
     ),
     dependencies: [util, xxhash],

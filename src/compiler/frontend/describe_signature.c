@@ -191,11 +191,11 @@ static void print_type_hint(struct als_bytes *text, LLVMValueRef kernel)
     als_bytes_printf(text, ")");
 }
 
-// The specification of CL_KERNEL_ATTRIBUTES gives none to a kernel that did not come from source.
+// CL_KERNEL_ATTRIBUTES is empty for a kernel from SPIR-V.
 static char *describe_attributes(LLVMValueRef kernel, uint32_t sub_group_size)
 {
     struct als_bytes text = {0};
-    if (has_mark(kernel, MARK_FROM_SOURCE)) {
+    if (has_mark(kernel, MARK_ATTRIBUTES)) {
         print_sizes(&text, kernel, "reqd_work_group_size");
         print_sizes(&text, kernel, "work_group_size_hint");
         print_type_hint(&text, kernel);

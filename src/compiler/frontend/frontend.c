@@ -20,7 +20,6 @@ static void forbid_optimisation(LLVMValueRef function)
 // Records in the module the options that matter after linking.
 static void apply_options(LLVMModuleRef module, enum als_language language, const struct options *options)
 {
-    bool is_source = language == ALS_LANGUAGE_SOURCE;
     // Non-uniform groups came with OpenCL 2.0.
     bool is_uniform = (options->flags & OPTION_UNIFORM_GROUPS) ||
                       (language != ALS_LANGUAGE_SPIRV && options->language->version < 200);
@@ -35,8 +34,8 @@ static void apply_options(LLVMModuleRef module, enum als_language language, cons
             forbid_optimisation(function);
         if (!is_kernel(function))
             continue;
-        if (is_source)
-            set_mark(function, MARK_FROM_SOURCE);
+        if (language != ALS_LANGUAGE_SPIRV)
+            set_mark(function, MARK_ATTRIBUTES);
         if (is_uniform)
             set_mark(function, MARK_UNIFORM_GROUPS);
         if (options->flags & OPTION_ARGUMENT_INFO)
@@ -106,6 +105,10 @@ static enum als_compile_status read_input(LLVMContextRef context, const struct a
     switch (request->language) {
     case ALS_LANGUAGE_SOURCE:
         return read_source(context, request, options, observer, module, log);
+    case ALS_LANGUAGE_SPIRV:
+        return read_spirv(context, request, module, log);
+    case ALS_LANGUAGE_SPIR:
+        return read_spir(context, request, module, log);
     default:
         als_bytes_printf(log, "error: the compiler does not read this kind of program\n");
         return ALS_COMPILE_BAD_INPUT;

@@ -10,9 +10,15 @@ compiler_sources += files(
   'fold_kernel_stubs.c',
   'frontend.c',
   'lower_program_variables.c',
+  'mangling.c',
   'options.c',
+  'read_foreign_bitcode.c',
   'read_source.c',
+  'read_spir.c',
+  'read_spirv.c',
   'remove_unreachable.c',
+  'resolve_builtins.c',
   'source_files.c',
   'text.c',
 )
+compiler_dependencies += dependency('SPIRV-Tools')

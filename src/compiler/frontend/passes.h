@@ -8,7 +8,7 @@
 // Marks on kernels, which carry build options through linking. Program binaries store them.
 #define MARK_ARGUMENT_INFO "alsike-argument-info"
 #define MARK_DENORMALS_ARE_ZERO "alsike-denormals-are-zero"
-#define MARK_FROM_SOURCE "alsike-from-source"
+#define MARK_ATTRIBUTES "alsike-attributes"
 #define MARK_UNIFORM_GROUPS "uniform-work-group-size"
 
 // No source can spell this name.
@@ -16,6 +16,7 @@
 
 bool fold_kernel_stubs(LLVMModuleRef module);
 bool define_poison(LLVMModuleRef module);
+bool resolve_builtins(LLVMModuleRef module);
 void remove_unreachable(LLVMModuleRef module);
 bool check_executable(LLVMModuleRef module, const struct als_target *target, struct als_bytes *log);
 // Returns the size of the block.

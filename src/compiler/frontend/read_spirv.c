@@ -1,0 +1,164 @@
+// SPIR-V: validated by SPIRV-Tools, specialized, then translated by the llvm-spirv program.
+//
+// The translator is tied to one LLVM, which need not be ours, and it aborts on what it does not understand.
+// As a process of its own it can do no harm, and its bitcode loads here as long as its LLVM is no newer.
+#include "compiler/client/translator.h"
+#include "compiler/frontend/inputs.h"
+#include "compiler/ir/map.h"
+
+#include <errno.h>
+#include <spirv-tools/libspirv.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+// From sections 2.3 and 3 of the SPIR-V specification.
+enum {
+    HEADER_WORDS = 5,
+    MAGIC = 0x07230203,
+    OP_SPEC_CONSTANT_TRUE = 48,
+    OP_SPEC_CONSTANT_FALSE = 49,
+    OP_SPEC_CONSTANT = 50,
+    OP_DECORATE = 71,
+    DECORATION_SPEC_ID = 1,
+};
+
+// LLVM's SPIR-V back end passes printf a pointer to an array, which older validators refuse.
+#define HARMLESS_COMPLAINT "printf: expected Format data type to be 8-bit int"
+
+static bool validate(const uint32_t *words, size_t count, struct als_bytes *log)
+{
+    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
+    spv_diagnostic diagnostic = NULL;
+    bool valid = spvValidateBinary(context, words, count, &diagnostic) == SPV_SUCCESS ||
+                 (diagnostic && strstr(diagnostic->error, HARMLESS_COMPLAINT));
+    if (!valid)
+        als_bytes_printf(log, "error: invalid SPIR-V: %s\n",
+                         diagnostic ? diagnostic->error : "no reason given");
+    spvDiagnosticDestroy(diagnostic);
+    spvContextDestroy(context);
+    return valid;
+}
+
+static const struct als_specialization_constant *find_constant(const struct als_compile_request *request,
+                                                               uint32_t id)
+{
+    for (size_t i = request->constant_count; i-- > 0;) {
+        if (request->constants[i].id == id)
+            return &request->constants[i];
+    }
+    return NULL;
+}
+
+static void set_default(uint32_t *instruction, const struct als_specialization_constant *constant)
+{
+    uint32_t length = instruction[0] >> 16;
+    uint64_t value =
+        constant->size < 8 ? constant->value & ((UINT64_C(1) << 8 * constant->size) - 1) : constant->value;
+    if (length == 3)
+        instruction[0] = length << 16 | (value ? OP_SPEC_CONSTANT_TRUE : OP_SPEC_CONSTANT_FALSE);
+    if (length >= 4)
+        instruction[3] = value;
+    if (length >= 5)
+        instruction[4] = value >> 32;
+}
+
+// Makes the request's values the defaults. The validator has seen that the instructions are whole.
+static void specialize(uint32_t *words, size_t count, const struct als_compile_request *request)
+{
+    struct map constant_of = {0};
+    for (uint32_t *instruction = words + HEADER_WORDS; instruction < words + count;
+         instruction += *instruction >> 16) {
+        uint32_t opcode = instruction[0] & 0xffff;
+        if (opcode == OP_DECORATE && instruction[2] == DECORATION_SPEC_ID) {
+            map_put(&constant_of, (void *)(uintptr_t)instruction[1],
+                    (void *)find_constant(request, instruction[3]));
+        } else if (opcode >= OP_SPEC_CONSTANT_TRUE && opcode <= OP_SPEC_CONSTANT) {
+            const struct als_specialization_constant *constant =
+                map_get(&constant_of, (void *)(uintptr_t)instruction[2]);
+            if (constant)
+                set_default(instruction, constant);
+        }
+    }
+    map_free(&constant_of);
+}
+
+// `streams` become its descriptors 0, 1 and 2. Returns whether it succeeded.
+static bool run_translator(const char *path, const int streams[3])
+{
+    pid_t child = fork();
+    if (child == 0) {
+        for (int i = 0; i < 3; i++)
+            dup2(streams[i], i);
+        execl(path, path, "-r", "--spirv-target-env=CL2.0", "--spirv-gen-kernel-arg-name-md", "-o", "-",
+              "/proc/self/fd/0", NULL);
+        dprintf(STDERR_FILENO, "cannot run %s: %s\n", path, strerror(errno));
+        _exit(EXIT_FAILURE);
+    }
+    int status = -1;
+    while (child > 0 && waitpid(child, &status, 0) < 0 && errno == EINTR)
+        continue;
+    return status == 0;
+}
+
+static void read_back(int stream, struct als_bytes *content)
+{
+    char block[16384];
+    off_t offset = 0;
+    for (ssize_t count; (count = pread(stream, block, sizeof(block), offset)) > 0; offset += count)
+        als_bytes_append(content, block, count);
+}
+
+static enum als_compile_status translate(const void *module, size_t size, struct als_bytes *bitcode,
+                                         struct als_bytes *log)
+{
+    char compiler[PATH_MAX] = "", path[PATH_MAX];
+    if (readlink("/proc/self/exe", compiler, sizeof(compiler) - 1) < 0)
+        compiler[0] = '\0';
+    if (!find_translator(compiler, path)) {
+        als_bytes_printf(log, "error: SPIR-V needs llvm-spirv, version 19 to 22, which was not found\n");
+        return ALS_COMPILE_UNAVAILABLE;
+    }
+    int streams[3];
+    for (int i = 0; i < 3; i++)
+        streams[i] = memfd_create("llvm-spirv", MFD_CLOEXEC);
+    enum als_compile_status status = ALS_COMPILE_OK;
+    if (streams[1] < 0 || streams[2] < 0 || pwrite(streams[0], module, size, 0) != (ssize_t)size) {
+        status = ALS_COMPILE_NO_MEMORY;
+    } else if (run_translator(path, streams)) {
+        read_back(streams[1], bitcode);
+    } else {
+        als_bytes_printf(log, "error: llvm-spirv cannot translate the module\n");
+        read_back(streams[2], log);
+        status = ALS_COMPILE_BAD_INPUT;
+    }
+    for (int i = 0; i < 3; i++) {
+        if (streams[i] >= 0)
+            close(streams[i]);
+    }
+    return bitcode->failed ? ALS_COMPILE_NO_MEMORY : status;
+}
+
+enum als_compile_status read_spirv(LLVMContextRef context, const struct als_compile_request *request,
+                                   LLVMModuleRef *module, struct als_bytes *log)
+{
+    size_t count = request->input_size / sizeof(uint32_t);
+    uint32_t *words = memcpy(allocate(count, sizeof(*words)), request->input, count * sizeof(*words));
+    struct als_bytes bitcode = {0};
+    enum als_compile_status status = ALS_COMPILE_BAD_INPUT;
+    if (request->input_size % sizeof(*words) || count < HEADER_WORDS || words[0] != MAGIC) {
+        als_bytes_printf(log, "error: invalid SPIR-V: not a module in the host's byte order\n");
+    } else if (validate(words, count, log)) {
+        specialize(words, count, request);
+        status = translate(words, request->input_size, &bitcode, log);
+    }
+    if (status == ALS_COMPILE_OK &&
+        !(*module = read_foreign_bitcode(context, bitcode.data, bitcode.size, log)))
+        status = ALS_COMPILE_BAD_INPUT;
+    als_bytes_free(&bitcode);
+    free(words);
+    return status;
+}

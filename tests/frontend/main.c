@@ -1,0 +1,25 @@
+// One program for all the tests that link the compiler, since each such program is slow to link and to load.
+#include "compiler/ir/memory.h"
+#include "harness/cmocka_includes.h"
+
+#include <stdlib.h>
+
+// Each list ends with an empty entry.
+extern const struct CMUnitTest option_tests[], source_tests[], kernel_info_tests[], linking_tests[],
+    pass_tests[];
+
+int main(void)
+{
+    const struct CMUnitTest *const lists[] = {option_tests, source_tests, kernel_info_tests, linking_tests,
+                                              pass_tests};
+    LIST(struct CMUnitTest) tests = {0};
+    for (size_t i = 0; i < COUNT_OF(lists); i++) {
+        for (const struct CMUnitTest *test = lists[i]; test->name; test++)
+            PUSH(tests, *test);
+    }
+    if (getenv("TEST_FILTER"))
+        cmocka_set_test_filter(getenv("TEST_FILTER"));
+    int failures = _cmocka_run_group_tests("frontend", tests.items, tests.count, NULL, NULL);
+    free(tests.items);
+    return failures != 0;
+}

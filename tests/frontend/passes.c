@@ -1,0 +1,241 @@
+// Each pass of the front end and of prepare_kernel: IR in, IR out.
+#include "compile.h"
+
+#include "compiler/frontend/mangling.h"
+#include "compiler/frontend/passes.h"
+#include "compiler/ir/pipeline.h"
+#include "compiler/ir/walk.h"
+#include "compiler/portable/passes.h"
+
+#include <llvm-c/IRReader.h>
+
+static LLVMModuleRef parse(LLVMContextRef context, const char *text)
+{
+    LLVMModuleRef module;
+    char *message = NULL;
+    LLVMMemoryBufferRef buffer = LLVMCreateMemoryBufferWithMemoryRangeCopy(text, strlen(text), "test");
+    if (LLVMParseIRInContext2(context, buffer, &module, &message))
+        fail_msg("%s", message);
+    LLVMDisposeMemoryBuffer(buffer);
+    return module;
+}
+
+// LLVM's `cleanup` passes, if any, run on the pass's result. `after` is NULL if the pass should do nothing.
+static void check_pass(bool (*pass)(LLVMModuleRef), const char *cleanup, const char *before,
+                       const char *after)
+{
+    LLVMContextRef contexts[] = {LLVMContextCreate(), LLVMContextCreate()};
+    LLVMModuleRef module = parse(contexts[0], before);
+    assert_int_equal(pass(module), after != NULL);
+    struct als_bytes log = {0};
+    if (!verify_module(module, "the pass", &log))
+        fail_msg("%s", log.data);
+    if (cleanup)
+        run_passes(module, cleanup, NULL);
+    char *actual = LLVMPrintModuleToString(module);
+    char *expected = LLVMPrintModuleToString(parse(contexts[1], after ? after : before));
+    assert_string_equal(actual, expected);
+    LLVMDisposeMessage(actual);
+    LLVMDisposeMessage(expected);
+    LLVMContextDispose(contexts[0]);
+    LLVMContextDispose(contexts[1]);
+}
+
+static void test_guard_division(void **state)
+{
+    (void)state;
+    check_pass(guard_division, NULL, "define i32 @f(i32 %a, i32 %b) { %q = udiv i32 %a, %b  ret i32 %q }",
+               "define i32 @f(i32 %a, i32 %b) { %1 = freeze i32 %b  %2 = icmp eq i32 %1, 0"
+               "  %3 = select i1 %2, i32 1, i32 %1  %q = udiv i32 %a, %3  ret i32 %q }");
+    check_pass(guard_division, NULL,
+               "define <2 x i8> @f(<2 x i8> %a) { %q = sdiv <2 x i8> %a, <i8 3, i8 -2>"
+               "  %r = urem <2 x i8> %q, splat (i8 -1)  ret <2 x i8> %r }",
+               NULL);
+    // Folding shows that no operand gives poison, and that the others keep their results.
+    check_pass(
+        guard_division, "instsimplify",
+        "define <5 x i8> @quotient() { %q = sdiv <5 x i8> <i8 7, i8 -128, i8 7, i8 -7, i8 7>,"
+        "  <i8 0, i8 -1, i8 -1, i8 2, i8 1>  ret <5 x i8> %q }"
+        "define <3 x i8> @remainder() { %r = srem <3 x i8> <i8 7, i8 -128, i8 -7>, <i8 0, i8 -1, i8 2>"
+        "  ret <3 x i8> %r }"
+        "define <2 x i8> @unsigned() { %r = urem <2 x i8> <i8 7, i8 7>, <i8 0, i8 -1>  ret <2 x i8> %r }",
+        "define <5 x i8> @quotient() { ret <5 x i8> <i8 7, i8 -128, i8 -7, i8 -3, i8 7> }"
+        "define <3 x i8> @remainder() { ret <3 x i8> <i8 0, i8 0, i8 -1> }"
+        "define <2 x i8> @unsigned() { ret <2 x i8> <i8 0, i8 7> }");
+}
+
+static void test_define_poison(void **state)
+{
+    (void)state;
+    check_pass(define_poison, NULL,
+               "define <2 x i32> @f(ptr %p) { store <2 x i32> <i32 1, i32 poison>, ptr %p"
+               "  %v = insertelement <2 x i32> poison, i32 poison, i32 0  ret <2 x i32> %v }",
+               "define <2 x i32> @f(ptr %p) { store <2 x i32> <i32 1, i32 0>, ptr %p"
+               "  %v = insertelement <2 x i32> poison, i32 0, i32 0  ret <2 x i32> %v }");
+}
+
+static void test_fold_kernel_stubs(void **state)
+{
+    (void)state;
+    check_pass(
+        fold_kernel_stubs, NULL,
+        "define spir_kernel void @k(i32 %x) { call spir_func void @__clang_ocl_kern_imp_k(i32 %x)  ret void }"
+        "define spir_func void @__clang_ocl_kern_imp_k(i32 %x) alwaysinline {"
+        "  call spir_func void @_Z24__clang_ocl_kern_imp_fari(i32 %x)  ret void }"
+        "declare spir_func void @_Z24__clang_ocl_kern_imp_fari(i32)",
+        "define spir_kernel void @k(i32 %x) { call spir_func void @far(i32 %x)  ret void }"
+        "declare spir_kernel void @far(i32)");
+}
+
+static void test_remove_empty_assembly(void **state)
+{
+    (void)state;
+    check_pass(
+        remove_empty_assembly, NULL,
+        "define { i32, float } @f(i32 %a, float %b) {"
+        "  %c = call i32 asm \"\", \"=r,0\"(i32 %a)"
+        "  call void asm sideeffect \" \", \"~{memory}\"()"
+        "  %d = call { i32, float } asm \"\", \"=r,=v,1,0\"(float %b, i32 %c)  ret { i32, float } %d }",
+        "define { i32, float } @f(i32 %a, float %b) {"
+        "  fence syncscope(\"singlethread\") seq_cst"
+        "  %1 = insertvalue { i32, float } zeroinitializer, float %b, 1"
+        "  %2 = insertvalue { i32, float } %1, i32 %a, 0  ret { i32, float } %2 }");
+    check_pass(remove_empty_assembly, NULL, "define void @f() { call void asm \"nop\", \"\"()  ret void }",
+               NULL);
+}
+
+#define IMAGE "target(\"spirv.Image\", void, 1, 0, 0, 0, 0, 0, 0)"
+#define SAMPLER "target(\"spirv.Sampler\")"
+#define EVENT "target(\"spirv.Event\")"
+
+static void test_lower_opaque_types(void **state)
+{
+    (void)state;
+    check_pass(lower_opaque_types, NULL,
+               "declare " SAMPLER " @__translate_sampler_initializer(i32)"
+               "declare " EVENT " @use(" IMAGE ", " SAMPLER ", " EVENT ")"
+               "define void @k(" IMAGE " %image) !note !0 { %events = alloca [2 x " EVENT "], align 8"
+               "  %sampler = call " SAMPLER " @__translate_sampler_initializer(i32 20)"
+               "  %event = call " EVENT " @use(" IMAGE " %image, " SAMPLER " %sampler, " EVENT
+               " zeroinitializer)"
+               "  store " EVENT " %event, ptr %events, align 8  ret void }  !0 = !{}",
+               "declare ptr @use(ptr addrspace(1), ptr addrspace(2), ptr)"
+               "define void @k(ptr addrspace(1) %image) !note !0 { %events = alloca [2 x ptr], align 8"
+               "  %event = call ptr @use(ptr addrspace(1) %image,"
+               "                         ptr addrspace(2) inttoptr (i64 20 to ptr addrspace(2)), ptr null)"
+               "  store ptr %event, ptr %events, align 8  ret void }  !0 = !{}");
+    check_pass(lower_opaque_types, NULL, "define void @k(ptr %p) { store i32 1, ptr %p  ret void }", NULL);
+}
+
+static void test_relax_restrict(void **state)
+{
+    (void)state;
+    check_pass(
+        relax_restrict, NULL,
+        "declare void @__als_barrier() define void @f(ptr addrspace(3) noalias %a, ptr noalias %b) { ret "
+        "void }",
+        "declare void @__als_barrier() define void @f(ptr addrspace(3) %a, ptr noalias %b) { ret void }");
+    check_pass(relax_restrict, NULL, "define void @f(ptr addrspace(1) noalias %a) { ret void }", NULL);
+}
+
+#define PURE "nounwind willreturn memory(none)"
+
+static void test_lower_address_space_queries(void **state)
+{
+    (void)state;
+    check_pass(lower_address_space_queries, NULL,
+               "declare ptr addrspace(3) @__to_local(ptr addrspace(4))"
+               "define ptr addrspace(3) @f(ptr addrspace(4) %p) {"
+               "  %q = call ptr addrspace(3) @__to_local(ptr addrspace(4) %p)  ret ptr addrspace(3) %q }",
+               "define ptr addrspace(3) @f(ptr addrspace(4) %p) { %1 = ptrtoint ptr addrspace(4) %p to i64"
+               "  %2 = call spir_func i32 @__als_is_local(i64 %1)  %3 = icmp ne i32 %2, 0"
+               "  %4 = addrspacecast ptr addrspace(4) %p to ptr addrspace(3)"
+               "  %5 = select i1 %3, ptr addrspace(3) %4, ptr addrspace(3) null  ret ptr addrspace(3) %5 }"
+               "declare spir_func i32 @__als_is_local(i64) " PURE);
+}
+
+static bool lower_variables_to_16_bytes(LLVMModuleRef module)
+{
+    uint64_t size = lower_program_variables(module);
+    assert_true(size == 0 || size == 16);
+    return size;
+}
+
+static void test_lower_program_variables(void **state)
+{
+    (void)state;
+    check_pass(lower_variables_to_16_bytes, "early-cse",
+               "@count = internal addrspace(1) global i32 3, align 4"
+               "@where = internal addrspace(2) constant ptr addrspace(1) @count, align 8"
+               "define i32 @f() { %n = load i32, ptr addrspace(1) @count  ret i32 %n }",
+               "define i32 @f() { %1 = call spir_func ptr addrspace(1) @__als_program_variables()"
+               "  %n = load i32, ptr addrspace(1) %1  ret i32 %n }"
+               "declare spir_func ptr addrspace(1) @__als_program_variables() " PURE "\n"
+               "define spir_kernel void @alsike.initialize() nounwind {"
+               "  %1 = call spir_func ptr addrspace(1) @__als_program_variables()"
+               "  call void @llvm.memset.p1.i64(ptr addrspace(1) align 1 %1, i8 0, i64 16, i1 false)"
+               "  store i32 3, ptr addrspace(1) %1, align 1"
+               "  %2 = getelementptr inbounds i8, ptr addrspace(1) %1, i64 8"
+               "  store ptr addrspace(1) %1, ptr addrspace(1) %2, align 1  ret void }");
+    check_pass(
+        lower_variables_to_16_bytes, NULL,
+        "@table = internal addrspace(2) constant i32 1  @tile = internal addrspace(3) global i32 undef",
+        NULL);
+}
+
+static void test_mangling(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *given;
+        const char *clang;
+    } cases[] = {
+        {"_Z12get_work_dimv", "_Z12get_work_dimv"},
+        {"_Z10atomic_addPVU3AS1ii", "_Z10atomic_addPU3AS1Vii"},
+        {"_Z5fractDv4_fPU3AS3Dv4_f", "_Z5fractDv4_fPU3AS3S_"},
+        {"_Z6remquoDv2_dS_PDv2_i", "_Z6remquoDv2_dS_PDv2_i"},
+        {"_Z1fPU3AS3Dv2_DhPKU3AS1S_m9ocl_event", "_Z1fPU3AS3Dv2_DhPU3AS1KS_m9ocl_event"},
+        {"_Z1f20ocl_image2d_array_woDv4_iS_", "_Z1f20ocl_image2d_array_woDv4_iS0_"},
+        {"_Z1fPU3AS4VU7_AtomiciPU3AS4ii12memory_orderS4_", "_Z1fPU3AS4VU7_AtomiciPU3AS4ii12memory_orderS4_"},
+    };
+    struct signature signature;
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        char name[MAX_MANGLED_NAME];
+        assert_true(demangle(cases[i].given, false, &signature));
+        assert_true(mangle(&signature, name));
+        assert_string_equal(name, cases[i].clang);
+    }
+    static const char *const malformed[] = {"f",       "_Z",      "_Z9fi", "_Z1f",    "_Z1fS_",
+                                            "_Z1fPPi", "_Z1fDv4", "_Z1fP", "_Z1f99i", "_Z1fiiiiiiiii"};
+    for (size_t i = 0; i < COUNT_OF(malformed); i++)
+        assert_false(demangle(malformed[i], false, &signature));
+}
+
+static void test_resolve_builtins(void **state)
+{
+    (void)state;
+    check_pass(
+        resolve_builtins, NULL,
+        "declare <2 x i32> @_Z6vload2jPU3AS1i(i32, ptr addrspace(1))"
+        "define <2 x i32> @f(i32 %i, ptr addrspace(1) %p) {"
+        "  %1 = call <2 x i32> @_Z6vload2jPU3AS1i(i32 %i, ptr addrspace(1) %p)  ret <2 x i32> %1 }",
+        "define <2 x i32> @f(i32 %i, ptr addrspace(1) %p) { %1 = zext i32 %i to i64"
+        "  %2 = call spir_func <2 x i32> @_Z6vload2mPU3AS1Ki(i64 %1, ptr addrspace(1) %p)  ret <2 x i32> %2 }"
+        "declare spir_func <2 x i32> @_Z6vload2mPU3AS1Ki(i64, ptr addrspace(1))");
+    check_pass(resolve_builtins, NULL, "declare i32 @_Z3maxjj(i32, i32)  declare void @_Z4mineii(i32, i32)",
+               NULL);
+}
+
+const struct CMUnitTest pass_tests[] = {
+    cmocka_unit_test(test_mangling),
+    cmocka_unit_test(test_resolve_builtins),
+    cmocka_unit_test(test_guard_division),
+    cmocka_unit_test(test_define_poison),
+    cmocka_unit_test(test_fold_kernel_stubs),
+    cmocka_unit_test(test_remove_empty_assembly),
+    cmocka_unit_test(test_lower_opaque_types),
+    cmocka_unit_test(test_relax_restrict),
+    cmocka_unit_test(test_lower_address_space_queries),
+    cmocka_unit_test(test_lower_program_variables),
+    {0},
+};
