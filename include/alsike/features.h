@@ -23,6 +23,20 @@ enum als_feature_kind {
     X(LOCAL_INT32_EXTENDED_ATOMICS, "cl_khr_local_int32_extended_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)     \
     X(INT64_BASE_ATOMICS, "cl_khr_int64_base_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)                         \
     X(INT64_EXTENDED_ATOMICS, "cl_khr_int64_extended_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)                 \
+    X(SUGGESTED_LOCAL_WORK_SIZE, "cl_khr_suggested_local_work_size", ALS_API_EXTENSION, 1, 0)                \
+    X(C_WORK_GROUP_COLLECTIVES, "__opencl_c_work_group_collective_functions", ALS_LANGUAGE_FEATURE, 3, 0)    \
+    X(C_SUBGROUPS, "__opencl_c_subgroups", ALS_LANGUAGE_FEATURE, 3, 0)                                       \
+    X(SUBGROUPS, "cl_khr_subgroups", ALS_LANGUAGE_EXTENSION, 1, 0)                                           \
+    X(SUBGROUP_EXTENDED_TYPES, "cl_khr_subgroup_extended_types", ALS_LANGUAGE_EXTENSION, 1, 0)               \
+    X(SUBGROUP_BALLOT, "cl_khr_subgroup_ballot", ALS_LANGUAGE_EXTENSION, 1, 0)                               \
+    X(SUBGROUP_SHUFFLE, "cl_khr_subgroup_shuffle", ALS_LANGUAGE_EXTENSION, 1, 0)                             \
+    X(SUBGROUP_SHUFFLE_RELATIVE, "cl_khr_subgroup_shuffle_relative", ALS_LANGUAGE_EXTENSION, 1, 0)           \
+    X(SUBGROUP_ROTATE, "cl_khr_subgroup_rotate", ALS_LANGUAGE_EXTENSION, 1, 0)                               \
+    X(SUBGROUP_NON_UNIFORM_VOTE, "cl_khr_subgroup_non_uniform_vote", ALS_LANGUAGE_EXTENSION, 1, 0)           \
+    X(SUBGROUP_NON_UNIFORM_ARITHMETIC, "cl_khr_subgroup_non_uniform_arithmetic", ALS_LANGUAGE_EXTENSION, 1,  \
+      0)                                                                                                     \
+    X(SUBGROUP_CLUSTERED_REDUCE, "cl_khr_subgroup_clustered_reduce", ALS_LANGUAGE_EXTENSION, 1, 0)           \
+    X(REQUIRED_SUBGROUP_SIZE, "cl_intel_required_subgroup_size", ALS_LANGUAGE_EXTENSION, 1, 0)               \
     X(FP64, "cl_khr_fp64", ALS_LANGUAGE_EXTENSION, 1, 0)                                                     \
     X(C_FP64, "__opencl_c_fp64", ALS_LANGUAGE_FEATURE, 3, 0)                                                 \
     X(C_INT64, "__opencl_c_int64", ALS_LANGUAGE_FEATURE, 3, 0)
