@@ -34,6 +34,7 @@ struct _cl_event {
     // Under the scheduler's lock.
     struct dependency *dependents;
     struct event_callback *callbacks;
+    cl_int fault; // the error of its command, or of one whose failure reached it; not of a user event
 };
 
 // Borrowed, and already validated.

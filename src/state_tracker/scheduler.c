@@ -47,6 +47,15 @@ static struct event_callback *set_status(cl_event event, cl_int status)
     return due;
 }
 
+static void pass_failure(const struct dependency *edge)
+{
+    if (edge->event->status >= 0 || !edge->passes_failure)
+        return;
+    edge->command->is_doomed = true;
+    if (edge->event->fault)
+        edge->command->event->fault = edge->event->fault;
+}
+
 static void unblock_dependents(cl_event event)
 {
     // The list is newest first, and commands should become ready in the order that they came.
@@ -58,8 +67,7 @@ static void unblock_dependents(cl_event event)
         oldest = edge;
     }
     for (struct dependency *edge = oldest; edge; edge = edge->next) {
-        if (event->status < 0 && edge->passes_failure)
-            edge->command->is_doomed = true;
+        pass_failure(edge);
         if (unblock(edge->command))
             offer(edge->command->queue, true);
     }
@@ -88,9 +96,8 @@ static void join_queue(cl_command_queue queue, struct command *command)
             edge->next = edge->event->dependents;
             edge->event->dependents = edge;
             command->blockers++;
-        } else if (edge->event->status < 0 && edge->passes_failure) {
-            command->is_doomed = true;
         }
+        pass_failure(edge);
     }
     unblock(command);
 }
@@ -139,8 +146,10 @@ static void run_next(cl_command_queue queue)
     command_release_contents(command);
 
     pthread_mutex_lock(&scheduler_lock);
-    if (status < 0 && !is_doomed && queue->failure == CL_SUCCESS)
-        queue->failure = status;
+    if (!is_doomed)
+        event->fault = status;
+    if (queue->failure == CL_SUCCESS)
+        queue->failure = event->fault;
     callbacks = set_status(event, status);
     leave_queue(queue, command);
     unblock_dependents(event);
@@ -264,7 +273,7 @@ cl_int scheduler_wait(cl_event event)
     pthread_mutex_lock(&scheduler_lock);
     if (event->queue) {
         wait_for_command(event);
-        if (event->queue->failure == event->status)
+        if (event->queue->failure == event->fault)
             take_failure(event->queue);
     }
     while (event->status > CL_COMPLETE)

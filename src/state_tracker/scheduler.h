@@ -7,7 +7,7 @@
 cl_int scheduler_submit(struct command *command, bool is_blocking);
 // Has the queue's ready commands start now, rather than within a millisecond or two.
 void scheduler_flush(cl_command_queue queue);
-// Returns the error of a command that failed by itself, if no waiting call has returned it yet.
+// Returns the fault of a command, if no waiting call has returned it yet.
 cl_int scheduler_finish(cl_command_queue queue);
 // Returns the event's final status.
 cl_int scheduler_wait(cl_event event);

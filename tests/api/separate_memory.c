@@ -184,7 +184,11 @@ static void finish_returns_a_failure_that_no_event_shows(void **state)
     (void)state;
     cl_mem buffer = MADE(clCreateBuffer(context, 0, 4, NULL, &status));
     controls->fails_fences = true;
-    assert_cl_success(clEnqueueWriteBuffer(queues[FIRST], buffer, CL_FALSE, 0, 4, "xyz", 0, NULL, NULL));
+    cl_event written;
+    assert_cl_success(clEnqueueWriteBuffer(queues[FIRST], buffer, CL_FALSE, 0, 4, "xyz", 0, NULL, &written));
+    assert_cl_success(clEnqueueMarkerWithWaitList(queues[CPU], 1, &written, NULL));
+    assert_cl_success(clReleaseEvent(written));
+    assert_cl_error(clFinish(queues[CPU]), CL_OUT_OF_RESOURCES);
     assert_cl_error(clFinish(queues[FIRST]), CL_OUT_OF_RESOURCES);
     controls->fails_fences = false;
     assert_int_equal(reports, 1);
