@@ -131,7 +131,7 @@ static cl_int check_parent(cl_context context, cl_mem parent, cl_mem_object_type
 {
     if (!parent && type != CL_MEM_OBJECT_IMAGE1D_BUFFER)
         return CL_SUCCESS;
-    REQUIRE(is_memory(parent) && parent->context == context, CL_INVALID_IMAGE_DESCRIPTOR,
+    REQUIRE(parent && is_memory(parent) && parent->context == context, CL_INVALID_IMAGE_DESCRIPTOR,
             "mem_object is not a memory object of this context");
     bool from_buffer = parent->type == CL_MEM_OBJECT_BUFFER;
     REQUIRE(type == CL_MEM_OBJECT_IMAGE2D ? from_buffer || parent->type == type

@@ -20,6 +20,7 @@ cl_int reply_size(const struct info_reply *reply, size_t size);
 cl_int reply_unknown(cl_uint name);
 
 // Rows of a table: cases of a switch on the query's name, in a function with the parameter `reply`.
+// NOLINTBEGIN(bugprone-branch-clone): rows may well give the same answer.
 #define INFO_VALUE(name, type, ...)                                                                          \
     case name:                                                                                               \
         return reply_bytes(reply, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
@@ -29,3 +30,4 @@ cl_int reply_unknown(cl_uint name);
 #define INFO_BYTES(name, data, size)                                                                         \
     case name:                                                                                               \
         return reply_bytes(reply, data, size)
+// NOLINTEND(bugprone-branch-clone)

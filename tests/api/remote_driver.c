@@ -10,7 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-__attribute__((visibility("default"))) struct remote_controls remote_controls;
+struct remote_controls remote_controls;
 
 static struct als_pipe_screen *cpu;
 

@@ -11,3 +11,5 @@ struct remote_controls {
     atomic_bool refuses_memory;
     atomic_bool fails_fences;
 };
+
+__attribute__((visibility("default"))) extern struct remote_controls remote_controls;
