@@ -113,6 +113,8 @@ static struct als_pipe_caps describe(const struct host_processor *processor, con
         .runs_native_kernels = true,
         .sub_group_sizes = {ALS_CPU_SUB_GROUP_SIZE, 16, 32},
         .has_non_uniform_groups = true,
+        .svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
+                            CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS,
 
         .single_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
         .double_config = ieee | CL_FP_DENORM,
