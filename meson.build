@@ -28,6 +28,21 @@ includes = include_directories('include', 'src')
 threads = dependency('threads')
 
 subdir('src')
+alias_target('provider', libalsike, alsike_compiler)
+
+# Under a system prefix the dynamic linker finds the library by its name, wherever it is later moved.
+system_wide = get_option('prefix') in ['/usr', '/usr/local']
+icd_dir = get_option('icd_dir')
+if icd_dir == ''
+  icd_dir = (system_wide ? '/etc' : get_option('sysconfdir')) / 'OpenCL/vendors'
+endif
+configure_file(
+  input: 'src/api/alsike.icd.in',
+  output: 'alsike.icd',
+  configuration: {'folder': system_wide ? '' : get_option('prefix') / get_option('libdir') + '/'},
+  install_dir: icd_dir,
+)
+install_data('LICENSE', install_dir: get_option('datadir') / 'doc/alsike')
 
 opencl = dependency('OpenCL', required: get_option('tests'))
 cmocka = dependency('cmocka', required: get_option('tests'))

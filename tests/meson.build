@@ -12,7 +12,7 @@ test_cache = meson.project_build_root() / 'test-cache'
 test_environment = {'OCL_ICD_VENDORS': test_vendors, 'XDG_CACHE_HOME': test_cache}
 test_defaults = {
   'env': test_environment,
-  'depends': [get_variable('libalsike', []), get_variable('alsike_compiler', [])],
+  'depends': get_option('b_sanitize') == 'none' ? [libalsike, alsike_compiler] : [libalsike],
   'timeout': 600,
 }
 
@@ -21,7 +21,13 @@ unit_test = declare_dependency(
   dependencies: [cmocka, threads, cc.find_library('m')],
 )
 
+python = find_program('python3')
+clinfo = find_program('clinfo', required: false)
+
 subdir('harness')
+subdir('conformance')
+subdir('piglit')
+subdir('provider')
 subdir('cpu_driver')
 subdir('api')
 subdir('frontend')

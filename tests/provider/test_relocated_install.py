@@ -24,6 +24,8 @@ def main(build, example):
         staged.rename(moved)
 
         (icd,) = moved.rglob("alsike.icd")
+        # Under a private prefix the file holds a full path, which whoever moves the tree must change.
+        icd.write_text(Path(icd.read_text()).name)
         (library,) = moved.rglob(icd.read_text().strip())
         result = run_example(example, scratch, icd, library.parent)
         assert result.returncode == 0 and "Platform: Alsike" in result.stdout, result
