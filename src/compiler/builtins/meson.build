@@ -62,9 +62,10 @@ packer = executable('pack-builtins',
 
 builtin_packs = [
   custom_target('libclc.pack',
-    input: [libclc_bitcode, 'libclc.txt'],
+    input: 'libclc.txt',
     output: 'libclc.pack',
-    command: [packer, 'libclc', '@OUTPUT@', '@INPUT@'],
+    # Not an input, since meson refuses one that lies in the build folder, where ./dev unpacks it.
+    command: [packer, 'libclc', '@OUTPUT@', libclc_bitcode, '@INPUT@'],
   ),
 ]
 
