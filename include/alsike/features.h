@@ -37,6 +37,18 @@ enum als_feature_kind {
       0)                                                                                                     \
     X(SUBGROUP_CLUSTERED_REDUCE, "cl_khr_subgroup_clustered_reduce", ALS_LANGUAGE_EXTENSION, 1, 0)           \
     X(REQUIRED_SUBGROUP_SIZE, "cl_intel_required_subgroup_size", ALS_LANGUAGE_EXTENSION, 1, 0)               \
+    X(IMAGES, "__opencl_c_images", ALS_LANGUAGE_FEATURE, 3, 0)                                               \
+    X(READ_WRITE_IMAGES, "__opencl_c_read_write_images", ALS_LANGUAGE_FEATURE, 3, 0)                         \
+    X(C_3D_IMAGE_WRITES, "__opencl_c_3d_image_writes", ALS_LANGUAGE_FEATURE, 3, 0)                           \
+    X(3D_IMAGE_WRITES, "cl_khr_3d_image_writes", ALS_LANGUAGE_EXTENSION, 1, 0)                               \
+    X(DEPTH_IMAGES, "cl_khr_depth_images", ALS_LANGUAGE_EXTENSION, 1, 0)                                     \
+    X(IMAGE2D_FROM_BUFFER, "cl_khr_image2d_from_buffer", ALS_LANGUAGE_EXTENSION, 1, 0)                       \
+    X(ATOMIC_ORDER_ACQ_REL, "__opencl_c_atomic_order_acq_rel", ALS_LANGUAGE_FEATURE, 3, 0)                   \
+    X(ATOMIC_ORDER_SEQ_CST, "__opencl_c_atomic_order_seq_cst", ALS_LANGUAGE_FEATURE, 3, 0)                   \
+    X(ATOMIC_SCOPE_DEVICE, "__opencl_c_atomic_scope_device", ALS_LANGUAGE_FEATURE, 3, 0)                     \
+    X(ATOMIC_SCOPE_ALL_DEVICES, "__opencl_c_atomic_scope_all_devices", ALS_LANGUAGE_FEATURE, 3, 0)           \
+    X(FLOAT_ATOMICS, "cl_ext_float_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)                                   \
+    X(DEVICE_UUID, "cl_khr_device_uuid", ALS_API_EXTENSION, 1, 0)                                            \
     X(FP64, "cl_khr_fp64", ALS_LANGUAGE_EXTENSION, 1, 0)                                                     \
     X(C_FP64, "__opencl_c_fp64", ALS_LANGUAGE_FEATURE, 3, 0)                                                 \
     X(C_INT64, "__opencl_c_int64", ALS_LANGUAGE_FEATURE, 3, 0)

@@ -1,5 +1,6 @@
 // The answers of clGetDeviceInfo, a table for each subject. Each table passes what it lacks to the next.
 #include "alsike/compiler/printf_buffer.h"
+#include "api/newer_tokens.h"
 #include "api/platform.h"
 
 #define MAX_CONSTANT_ARGUMENTS 64
@@ -17,6 +18,19 @@ static cl_int extension_info(cl_device_id device, cl_device_info name, const str
             INFO_VALUE(CL_DEVICE_LUID_VALID_KHR, cl_bool, CL_FALSE);
             INFO_BYTES(CL_DEVICE_LUID_KHR, (cl_uchar[CL_LUID_SIZE_KHR]){0}, CL_LUID_SIZE_KHR);
             INFO_VALUE(CL_DEVICE_NODE_MASK_KHR, cl_uint, 0);
+        }
+    }
+    if (device_offers(device, "cl_ext_float_atomics")) {
+        const cl_bitfield all = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT |
+                                CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT |
+                                CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT |
+                                CL_DEVICE_LOCAL_FP_ATOMIC_MIN_MAX_EXT;
+        switch (name) {
+            INFO_VALUE(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield, all);
+            INFO_VALUE(CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield,
+                       device_offers(device, "cl_khr_fp64") ? all : 0);
+            INFO_VALUE(CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield,
+                       device_offers(device, "cl_khr_fp16") ? all : 0);
         }
     }
     if (name == CL_DEVICE_SUB_GROUP_SIZES_INTEL && device_offers(device, "cl_intel_required_subgroup_size")) {

@@ -35,6 +35,31 @@ static bool offers(const struct als_target *target, const char *name)
     return false;
 }
 
+static void add_float_atomics(word_list *arguments, const char *type, const char *operation)
+{
+    static const char *const spaces[] = {"global", "local"};
+    for (size_t i = 0; i < COUNT_OF(spaces); i++) {
+        add_word(arguments, "-cl-ext=+__opencl_c_ext_%s_%s_atomic_%s", type, spaces[i], operation);
+        add_word(arguments, "-D__opencl_c_ext_%s_%s_atomic_%s", type, spaces[i], operation);
+    }
+}
+
+// A device with cl_ext_float_atomics has all of them, for each type that it has.
+static void add_float_atomic_features(word_list *arguments, const struct als_target *target)
+{
+    add_float_atomics(arguments, "fp32", "add");
+    add_float_atomics(arguments, "fp32", "min_max");
+    if (offers(target, "cl_khr_fp64")) {
+        add_float_atomics(arguments, "fp64", "add");
+        add_float_atomics(arguments, "fp64", "min_max");
+    }
+    if (offers(target, "cl_khr_fp16")) {
+        add_float_atomics(arguments, "fp16", "load_store");
+        add_float_atomics(arguments, "fp16", "add");
+        add_float_atomics(arguments, "fp16", "min_max");
+    }
+}
+
 // Clang defines the macros only of the extensions that it knows, and only for some versions of the language.
 static void add_features(word_list *arguments, const struct als_target *target,
                          const struct language *language)
@@ -46,6 +71,8 @@ static void add_features(word_list *arguments, const struct als_target *target,
         add_word(arguments, "-cl-ext=+%s", features[i].name);
         add_word(arguments, "-D%s", features[i].name);
     }
+    if (offers(target, "cl_ext_float_atomics") && language->version >= 200)
+        add_float_atomic_features(arguments, target);
     if (offers(target, "__opencl_c_images"))
         add_words(arguments, "-D__IMAGE_SUPPORT__");
     if (target->fast_fma)

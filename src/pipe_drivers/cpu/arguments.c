@@ -1,28 +1,15 @@
 #include "pipe_drivers/cpu/arguments.h"
 
 #include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/cpu/image.h"
 
 #include <string.h>
 
-static const char *address_of(const struct als_pipe_argument *argument)
+static char *address_of(const struct als_pipe_argument *argument)
 {
     if (!argument->resource)
-        return argument->value;
-    return (const char *)argument->resource->host_address + argument->offset;
-}
-
-static struct als_cpu_image describe_image(const struct als_pipe_argument *argument)
-{
-    const struct als_pipe_image_layout *layout = argument->image;
-    return (struct als_cpu_image){
-        .address = (uintptr_t)address_of(argument),
-        .row_pitch = layout->row_pitch,
-        .slice_pitch = layout->slice_pitch,
-        .size = {layout->size[0], layout->size[1], layout->size[2]},
-        .layers = layout->layers,
-        .channel_order = layout->format.channel_order,
-        .channel_type = layout->format.channel_type,
-    };
+        return (char *)argument->value;
+    return (char *)argument->resource->host_address + argument->offset;
 }
 
 static void place_word(char *place, uint64_t word)
@@ -50,7 +37,7 @@ uint64_t place_arguments(const struct cpu_kernel *kernel, const struct als_pipe_
             local_bytes += argument->size;
             break;
         case ALS_ARGUMENT_IMAGE: {
-            struct als_cpu_image image = describe_image(argument);
+            struct als_cpu_image image = describe_image(argument->image, address_of(argument));
             memcpy(place, &image, sizeof image);
             break;
         }
@@ -112,6 +99,15 @@ static void add_known_word(struct als_cpu_variant *facts, uint32_t offset, uint3
         facts->known[facts->known_count++] = (struct als_cpu_known_word){offset, value};
 }
 
+static void add_format_words(struct als_cpu_variant *facts, uint32_t offset,
+                             const struct als_pipe_image_layout *layout)
+{
+    struct als_cpu_image image = describe_image(layout, NULL);
+    add_known_word(facts, offset + offsetof(struct als_cpu_image, positions), image.positions);
+    add_known_word(facts, offset + offsetof(struct als_cpu_image, widths), image.widths);
+    add_known_word(facts, offset + offsetof(struct als_cpu_image, traits), image.traits);
+}
+
 void study_arguments(const struct cpu_kernel *kernel, const struct als_pipe_launch *launch,
                      struct als_cpu_variant *facts)
 {
@@ -132,10 +128,7 @@ void study_arguments(const struct cpu_kernel *kernel, const struct als_pipe_laun
             break;
         case ALS_ARGUMENT_IMAGE:
             add_argument_reach(&reaches, argument);
-            add_known_word(facts, offset + offsetof(struct als_cpu_image, channel_order),
-                           argument->image->format.channel_order);
-            add_known_word(facts, offset + offsetof(struct als_cpu_image, channel_type),
-                           argument->image->format.channel_type);
+            add_format_words(facts, offset, argument->image);
             break;
         case ALS_ARGUMENT_SAMPLER:
             add_known_word(facts, offset, argument->sampler);

@@ -6,6 +6,7 @@ cpu_driver_sources = files(
   'grid.c',
   'host.c',
   'host_limits.c',
+  'image.c',
   'kernel.c',
   'launch.c',
   'loader.c',

@@ -4,6 +4,7 @@
 #include "pipe_drivers/cpu/context.h"
 #include "pipe_drivers/cpu/grid.h"
 #include "pipe_drivers/cpu/host.h"
+#include "pipe_drivers/cpu/image.h"
 #include "pipe_drivers/cpu/kernel.h"
 #include "pipe_drivers/cpu/resource.h"
 #include "pipe_drivers/cpu/settings.h"
@@ -34,6 +35,18 @@ static const enum als_feature offered_features[] = {
     ALS_FEATURE_SUBGROUP_NON_UNIFORM_ARITHMETIC,
     ALS_FEATURE_SUBGROUP_CLUSTERED_REDUCE,
     ALS_FEATURE_REQUIRED_SUBGROUP_SIZE,
+    ALS_FEATURE_IMAGES,
+    ALS_FEATURE_READ_WRITE_IMAGES,
+    ALS_FEATURE_C_3D_IMAGE_WRITES,
+    ALS_FEATURE_3D_IMAGE_WRITES,
+    ALS_FEATURE_DEPTH_IMAGES,
+    ALS_FEATURE_IMAGE2D_FROM_BUFFER,
+    ALS_FEATURE_ATOMIC_ORDER_ACQ_REL,
+    ALS_FEATURE_ATOMIC_ORDER_SEQ_CST,
+    ALS_FEATURE_ATOMIC_SCOPE_DEVICE,
+    ALS_FEATURE_ATOMIC_SCOPE_ALL_DEVICES,
+    ALS_FEATURE_FLOAT_ATOMICS,
+    ALS_FEATURE_DEVICE_UUID,
     ALS_FEATURE_FP64,
     ALS_FEATURE_C_FP64,
     ALS_FEATURE_C_INT64,
@@ -115,6 +128,8 @@ static struct als_pipe_caps describe(const struct host_processor *processor, con
         .has_non_uniform_groups = true,
         .svm_capabilities = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER | CL_DEVICE_SVM_FINE_GRAIN_BUFFER |
                             CL_DEVICE_SVM_FINE_GRAIN_SYSTEM | CL_DEVICE_SVM_ATOMICS,
+        .images = describe_image_caps(),
+        .uuid = "alsike cpu", // a machine has one such device
 
         .single_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
         .double_config = ieee | CL_FP_DENORM,

@@ -57,7 +57,7 @@ static void read_settings(void)
 {
     settings.allowed_features = read_features();
     settings.width = read_power_of_two("ALSIKE_CPU_WIDTH", 64);
-    settings.rows = read_power_of_two("ALSIKE_CPU_ROWS", 8);
+    settings.rows = read_power_of_two("ALSIKE_CPU_ROWS", 4);
     settings.threads = read_number("ALSIKE_CPU_THREADS", 1024, 0);
     settings.specialise = read_number("ALSIKE_CPU_SPECIALISE", 1, 1);
 }
