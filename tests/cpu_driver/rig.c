@@ -75,7 +75,8 @@ void rig_open(struct rig_kernel *kernel)
         kernel->arguments[count] = (struct als_argument_info){kernel->kinds[count], 8, 8};
     kernel->info = (struct als_kernel_info){
         .name = "rigged", .flags = kernel->flags, .argument_count = count, .arguments = kernel->arguments};
-    kernel->program = (struct als_program){.kernel_count = 1, .kernels = &kernel->info};
+    kernel->program =
+        (struct als_program){ALS_PROGRAM_EXECUTABLE, .kernel_count = 1, .kernels = &kernel->info};
     kernel->state =
         rig_screen->create_compute_state(rig_screen, &(struct als_pipe_compute_state){&kernel->program});
     assert_non_null(kernel->state);

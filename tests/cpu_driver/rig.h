@@ -13,11 +13,11 @@ enum {
 };
 
 struct rig_kernel {
-    // Filled in by the test. A kind of 0 ends the arguments.
+    // Filled in by the test. `kinds` has the als_argument_kind of each argument, then zeros.
     als_cpu_entry *entry;
     struct als_cpu_needs needs; // a width and rows of 0 become 16 and 1
     uint32_t flags;
-    enum als_argument_kind kinds[RIG_MAX_ARGUMENTS];
+    uint32_t kinds[RIG_MAX_ARGUMENTS];
     const char *failure; // makes code generation fail with this log
 
     unsigned generated; // versions
