@@ -1,0 +1,240 @@
+#include "runner.h"
+
+#include "clock.h"
+#include "paths.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static bool succeeded(struct runner *runner, cl_int status, const char *function)
+{
+    if (status != CL_SUCCESS)
+        snprintf(runner->message, sizeof runner->message, "%s returned %d", function, status);
+    return status == CL_SUCCESS;
+}
+
+#define CALL(function, ...) succeeded(runner, function(__VA_ARGS__), #function)
+
+bool runner_open(struct runner *runner, cl_device_type type)
+{
+    *runner = (struct runner){0};
+    if (clGetPlatformIDs(1, &runner->platform, NULL) != CL_SUCCESS) {
+        snprintf(runner->message, sizeof runner->message, "the ICD loader finds no platform in it");
+        return false;
+    }
+    if (clGetDeviceIDs(runner->platform, type, 1, &runner->device, NULL) != CL_SUCCESS) {
+        snprintf(runner->message, sizeof runner->message, "it has no device of the type asked for");
+        return false;
+    }
+    cl_int status;
+    runner->context = clCreateContext(NULL, 1, &runner->device, NULL, NULL, &status);
+    if (!succeeded(runner, status, "clCreateContext"))
+        return false;
+    runner->queue = clCreateCommandQueue(runner->context, runner->device, 0, &status);
+    return succeeded(runner, status, "clCreateCommandQueue");
+}
+
+static void unload(struct runner *runner)
+{
+    for (size_t i = 0; i < MAX_LAUNCHES; i++) {
+        if (runner->kernels[i])
+            clReleaseKernel(runner->kernels[i]);
+        runner->kernels[i] = NULL;
+    }
+    for (size_t i = 0; i < MAX_BUFFERS; i++) {
+        if (runner->buffers[i])
+            clReleaseMemObject(runner->buffers[i]);
+        runner->buffers[i] = NULL;
+    }
+    if (runner->program)
+        clReleaseProgram(runner->program);
+    runner->program = NULL;
+}
+
+void runner_close(struct runner *runner)
+{
+    unload(runner);
+    if (runner->queue)
+        clReleaseCommandQueue(runner->queue);
+    if (runner->context)
+        clReleaseContext(runner->context);
+}
+
+bool runner_describe(struct runner *runner)
+{
+    char platform[512], version[512], device[512];
+    cl_uint units;
+    if (!CALL(clGetPlatformInfo, runner->platform, CL_PLATFORM_NAME, sizeof platform, platform, NULL) ||
+        !CALL(clGetDeviceInfo, runner->device, CL_DRIVER_VERSION, sizeof version, version, NULL) ||
+        !CALL(clGetDeviceInfo, runner->device, CL_DEVICE_NAME, sizeof device, device, NULL) ||
+        !CALL(clGetDeviceInfo, runner->device, CL_DEVICE_MAX_COMPUTE_UNITS, sizeof units, &units, NULL))
+        return false;
+    snprintf(runner->message, sizeof runner->message, "%s %s on %s, %u compute units", platform, version,
+             device, units);
+    return true;
+}
+
+// The caller frees the text.
+static char *read_source(struct runner *runner)
+{
+    char name[NAME_MAX], path[PATH_MAX];
+    snprintf(name, sizeof name, "kernels/%s.cl", runner->plan->program);
+    path_beside_program(path, name);
+
+    char *text = NULL;
+    size_t capacity = 0;
+    FILE *file = fopen(path, "re");
+    if (!file || getdelim(&text, &capacity, '\0', file) < 0) {
+        snprintf(runner->message, sizeof runner->message, "cannot read %s: %s", name, strerror(errno));
+        free(text);
+        text = NULL;
+    }
+    if (file)
+        fclose(file);
+    return text;
+}
+
+static void append_build_log(struct runner *runner)
+{
+    size_t size = 0, used = strlen(runner->message);
+    clGetProgramBuildInfo(runner->program, runner->device, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+    char *log = calloc(size + 1, 1);
+    if (log && clGetProgramBuildInfo(runner->program, runner->device, CL_PROGRAM_BUILD_LOG, size, log,
+                                     NULL) == CL_SUCCESS)
+        snprintf(runner->message + used, sizeof runner->message - used, "\n%s", log);
+    free(log);
+}
+
+static bool build_program(struct runner *runner)
+{
+    char *source = read_source(runner);
+    if (!source)
+        return false;
+    cl_int status;
+    runner->program = clCreateProgramWithSource(runner->context, 1, (const char *[]){source}, NULL, &status);
+    free(source);
+    if (!succeeded(runner, status, "clCreateProgramWithSource"))
+        return false;
+    if (CALL(clBuildProgram, runner->program, 1, &runner->device, "", NULL, NULL))
+        return true;
+    append_build_log(runner);
+    return false;
+}
+
+static bool create_kernel(struct runner *runner, size_t index)
+{
+    const struct launch *launches = runner->plan->launches;
+    for (size_t earlier = 0; earlier < index; earlier++) {
+        if (strcmp(launches[earlier].kernel, launches[index].kernel) == 0) {
+            runner->kernels[index] = runner->kernels[earlier];
+            return CALL(clRetainKernel, runner->kernels[index]);
+        }
+    }
+    cl_int status;
+    runner->kernels[index] = clCreateKernel(runner->program, launches[index].kernel, &status);
+    return succeeded(runner, status, "clCreateKernel");
+}
+
+static bool create_buffer(struct runner *runner, size_t index)
+{
+    const struct buffer *buffer = &runner->plan->buffers[index];
+    cl_int status;
+    if (buffer->initial && !buffer->expected) {
+        runner->buffers[index] = clCreateBuffer(runner->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
+                                                buffer->size, buffer->initial, &status);
+    } else {
+        runner->buffers[index] =
+            clCreateBuffer(runner->context, CL_MEM_READ_WRITE, buffer->size + GUARD_BYTES, NULL, &status);
+    }
+    return succeeded(runner, status, "clCreateBuffer");
+}
+
+bool runner_load(struct runner *runner, const struct plan *plan)
+{
+    unload(runner);
+    runner->plan = plan;
+    bool ok = build_program(runner);
+    for (size_t i = 0; ok && i < plan->launch_count; i++)
+        ok = create_kernel(runner, i);
+    for (size_t i = 0; ok && i < plan->buffer_count; i++)
+        ok = create_buffer(runner, i);
+    return ok;
+}
+
+static bool set_argument(struct runner *runner, cl_kernel kernel, cl_uint index,
+                         const struct argument *argument)
+{
+    if (argument->kind == ARGUMENT_BUFFER) {
+        const cl_mem *memory = &runner->buffers[argument->value.buffer - runner->plan->buffers];
+        return CALL(clSetKernelArg, kernel, index, sizeof(cl_mem), (const void *)memory);
+    }
+    return CALL(clSetKernelArg, kernel, index, argument->size,
+                argument->kind == ARGUMENT_VALUE ? &argument->value : NULL);
+}
+
+static bool enqueue_launch(struct runner *runner, size_t index)
+{
+    const struct launch *launch = &runner->plan->launches[index];
+    cl_kernel kernel = runner->kernels[index];
+    for (cl_uint i = 0; i < MAX_ARGUMENTS && launch->arguments[i].kind != ARGUMENT_END; i++) {
+        if (!set_argument(runner, kernel, i, &launch->arguments[i]))
+            return false;
+    }
+    cl_uint dimensions = 1;
+    while (dimensions < 3 && launch->global[dimensions])
+        dimensions++;
+    return CALL(clEnqueueNDRangeKernel, runner->queue, kernel, dimensions, NULL, launch->global,
+                launch->local[0] ? launch->local : NULL, 0, NULL, NULL);
+}
+
+static bool write_buffer(struct runner *runner, size_t index, const void *data, size_t size)
+{
+    return CALL(clEnqueueWriteBuffer, runner->queue, runner->buffers[index], CL_TRUE, 0, size, data, 0, NULL,
+                NULL);
+}
+
+bool runner_time(struct runner *runner, double *seconds)
+{
+    const struct plan *plan = runner->plan;
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->buffer_count; i++) {
+        const struct buffer *buffer = &plan->buffers[i];
+        if (buffer->initial && buffer->expected)
+            ok = write_buffer(runner, i, buffer->initial, buffer->size) && CALL(clFinish, runner->queue);
+    }
+
+    double start = seconds_now();
+    for (unsigned repeat = 1; ok && repeat <= plan->repeats; repeat++) {
+        for (size_t i = 0; ok && i < plan->launch_count; i++)
+            ok = enqueue_launch(runner, i);
+        if (ok && (plan->finish_each || repeat == plan->repeats))
+            ok = CALL(clFinish, runner->queue);
+    }
+    *seconds = (seconds_now() - start) / plan->repeats;
+    return ok;
+}
+
+bool runner_fetch_results(struct runner *runner)
+{
+    const struct plan *plan = runner->plan;
+    bool ok = true;
+    for (size_t i = 0; ok && i < plan->buffer_count; i++) {
+        const struct buffer *buffer = &plan->buffers[i];
+        size_t size = buffer->size + GUARD_BYTES;
+        // This also wipes what the implementation before this one left in the shared results.
+        if (buffer->expected)
+            ok = write_buffer(runner, i, memset(buffer->result, POISON, size), size);
+    }
+    double seconds;
+    ok = ok && runner_time(runner, &seconds);
+    for (size_t i = 0; ok && i < plan->buffer_count; i++) {
+        const struct buffer *buffer = &plan->buffers[i];
+        if (buffer->expected) {
+            ok = CALL(clEnqueueReadBuffer, runner->queue, runner->buffers[i], CL_TRUE, 0,
+                      buffer->size + GUARD_BYTES, buffer->result, 0, NULL, NULL);
+        }
+    }
+    return ok;
+}
