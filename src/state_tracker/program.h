@@ -12,6 +12,7 @@ enum program_origin {
 
 struct build {
     cl_build_status status;
+    bool was_asked_for; // for this very device, rather than for an ancestor
     struct als_bytes options;
     struct als_bytes log;
     struct binary *binary; // or NULL

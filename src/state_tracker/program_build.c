@@ -93,11 +93,28 @@ static const char *find_obstacle(const struct work *work)
     return NULL;
 }
 
+// With the lock held. A sub-device that has no build of its own gets its ancestor's.
+static void select_sub_devices(const struct work *work)
+{
+    cl_program program = work->program;
+    for (cl_uint index = 0; index < work->task_count; index++)
+        program->builds[index].was_asked_for |= work->tasks[index].is_wanted;
+    for (cl_uint index = 0; index < work->task_count; index++) {
+        int source = (int)index;
+        while (source >= 0 && !program->builds[source].was_asked_for)
+            source = program_device_index(program, program->devices[source]->parent);
+        if (source >= 0)
+            work->tasks[index].is_wanted = work->tasks[source].is_wanted;
+    }
+}
+
 // Marks the builds as in progress, after which no other thread changes them.
 static cl_int claim_builds(struct work *work, const char **reason)
 {
     cl_program program = work->program;
     pthread_mutex_lock(&program->lock);
+    if (program->origin != PROGRAM_FROM_LINK)
+        select_sub_devices(work);
     const char *obstacle = find_obstacle(work);
     if (program->constant_count)
         als_bytes_append(&work->constants, program->constants,
