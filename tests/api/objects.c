@@ -21,7 +21,7 @@ static void answers_every_core_device_query(void **state)
 {
     struct harness *cl = *state;
     for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; name++) {
-        bool is_unassigned = name == 0x105f || (name >= 0x106a && name <= 0x106e);
+        bool is_unassigned = name >= 0x106a && name <= 0x106e;
         size_t size = 0;
         assert_cl_error(clGetDeviceInfo(cl->device, name, 0, NULL, &size),
                         is_unassigned ? CL_INVALID_VALUE : CL_SUCCESS);
@@ -142,6 +142,8 @@ static void partitions_a_device(void **state)
     assert_cl_error(clCreateSubDevices(cl->device, too_many, units, parts, NULL),
                     CL_INVALID_DEVICE_PARTITION_COUNT);
     assert_cl_error(clCreateSubDevices(cl->device, equally, units - 1, parts, NULL), CL_INVALID_VALUE);
+    cl_device_partition_property whole[] = {CL_DEVICE_PARTITION_EQUALLY, units, 0};
+    assert_cl_error(clCreateSubDevices(cl->device, whole, units, parts, NULL), CL_DEVICE_PARTITION_FAILED);
     assert_cl_success(clCreateSubDevices(cl->device, equally, units, parts, &count));
     assert_int_equal(count, units);
     assert_int_equal(QUERY(clGetDeviceInfo, parts[1], CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint), 1);
@@ -159,6 +161,34 @@ static void partitions_a_device(void **state)
     assert_string_equal(text, "abc");
     assert_cl_success(clReleaseCommandQueue(queue));
     assert_cl_error(clRetainDevice(parts[1]), CL_INVALID_DEVICE);
+}
+
+static void a_build_for_a_device_serves_its_parts(void **state)
+{
+    struct harness *cl = *state;
+    if (!QUERY(clGetDeviceInfo, cl->device, CL_DEVICE_PARTITION_MAX_SUB_DEVICES, cl_uint))
+        skip();
+    cl_device_id devices[] = {NULL, cl->device};
+    cl_device_partition_property one[] = {CL_DEVICE_PARTITION_BY_COUNTS, 1, 0, 0};
+    assert_cl_success(clCreateSubDevices(cl->device, one, 1, devices, NULL));
+    cl_context context = MADE(clCreateContext(NULL, 2, devices, NULL, NULL, &status));
+    cl_program program =
+        MADE(clCreateProgramWithSource(context, 1, (const char *[]){"kernel void k() {}"}, NULL, &status));
+    const struct {
+        cl_device_id device;
+        const char *options, *options_of_part;
+    } builds[] = {{cl->device, "-DA", "-DA"},
+                  {cl->device, "-DB", "-DB"},
+                  {devices[0], "-DC", "-DC"},
+                  {cl->device, "-DD", "-DC"}};
+    for (size_t i = 0; i < COUNT(builds); i++) {
+        char options[8];
+        assert_cl_success(clBuildProgram(program, 1, &builds[i].device, builds[i].options, NULL, NULL));
+        assert_cl_success(clGetProgramBuildInfo(program, devices[0], CL_PROGRAM_BUILD_OPTIONS, sizeof options,
+                                                options, NULL));
+        assert_string_equal(options, builds[i].options_of_part);
+    }
+    assert_cl_success(clReleaseProgram(program) | clReleaseContext(context) | clReleaseDevice(devices[0]));
 }
 
 static void has_a_stable_uuid(void **state)
@@ -184,6 +214,7 @@ int main(void)
         cmocka_unit_test(a_context_outlives_its_objects),
         cmocka_unit_test(checks_queue_properties),
         cmocka_unit_test(partitions_a_device),
+        cmocka_unit_test(a_build_for_a_device_serves_its_parts),
         cmocka_unit_test(has_a_stable_uuid),
     };
     return harness_run(tests);
