@@ -152,7 +152,6 @@ static cl_int language_info(cl_device_id device, cl_device_info name, const stru
         // This older query names the highest version whose every predecessor is complete, and 2.0 is not.
         INFO_STRING(CL_DEVICE_OPENCL_C_VERSION, "OpenCL C 1.2 Alsike");
         INFO_VALUE(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, cl_version, CL_MAKE_VERSION(1, 2, 0));
-        INFO_VALUE(CL_DEVICE_OPENCL_C_NUMERIC_VERSION_KHR, cl_version, CL_MAKE_VERSION(1, 2, 0));
         INFO_BYTES(CL_DEVICE_OPENCL_C_ALL_VERSIONS, c_versions, sizeof c_versions);
         INFO_STRING(CL_DEVICE_IL_VERSION,
                     has_il ? "SPIR-V_1.0 SPIR-V_1.1 SPIR-V_1.2 SPIR-V_1.3 SPIR-V_1.4" : "");
