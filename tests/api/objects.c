@@ -21,10 +21,11 @@ static void answers_every_core_device_query(void **state)
 {
     struct harness *cl = *state;
     for (cl_device_info name = CL_DEVICE_TYPE; name <= CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED; name++) {
-        bool is_unassigned = name >= 0x106a && name <= 0x106e;
+        bool is_absent = name >= CL_DEVICE_UUID_KHR && name <= CL_DEVICE_NODE_MASK_KHR &&
+                         !harness_supports(cl, "cl_khr_device_uuid");
         size_t size = 0;
         assert_cl_error(clGetDeviceInfo(cl->device, name, 0, NULL, &size),
-                        is_unassigned ? CL_INVALID_VALUE : CL_SUCCESS);
+                        is_absent ? CL_INVALID_VALUE : CL_SUCCESS);
         if (size)
             assert_cl_error(clGetDeviceInfo(cl->device, name, size - 1, harness_allocate(cl, size), NULL),
                             CL_INVALID_VALUE);
