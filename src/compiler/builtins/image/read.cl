@@ -2,6 +2,8 @@
 
 #include "image/pixel.h"
 
+#pragma OPENCL FP_CONTRACT ON
+
 #define ADDRESSING_BITS 0xe
 
 // The pixel's bytes, then zeros.
@@ -53,27 +55,26 @@ static float3 linear_from_srgb(float3 value)
     return value <= 0.04045f ? value * (1 / 12.92f) : curve;
 }
 
-// Components that are not stored come out as 0.
-static float4 decode_float(descriptor image, uint4 pixel)
+// Normalized components stay whole numbers, so that filtering scales only its result. Components that are not
+// stored come out as 0.
+static float4 decode_unscaled(descriptor image, uint4 pixel)
 {
     uint4 components = split_pixel(image, pixel);
-    uint encoding = trait(image, ALS_CPU_ENCODING);
-    if (encoding == ALS_CPU_FLOAT)
+    int4 lowest = -as_int4(masks_of(image) >> 1);
+    switch (trait(image, ALS_CPU_ENCODING)) {
+    case ALS_CPU_FLOAT:
         return as_float4(components);
-    if (encoding == ALS_CPU_HALF)
+    case ALS_CPU_HALF:
         return CAST(4, float, as_half4(CAST(4, ushort, components)));
-
-    // For every width in use, the largest value times its rounded reciprocal is exactly 1.
-    int4 largest = as_int4(masks_of(image));
-    if (encoding == ALS_CPU_SNORM) {
-        float4 value =
-            CAST(4, float, extend_sign(image, components)) * (1 / CAST(4, float, largest >> 1 | 1));
-        return value > -1 ? value : -1;
+    case ALS_CPU_SNORM:
+        return CAST(4, float, __builtin_elementwise_max(extend_sign(image, components), lowest));
+    case ALS_CPU_SRGB: {
+        float4 value = CAST(4, float, as_int4(components)) * (1 / 255.0f);
+        return (float4)(linear_from_srgb(value.xyz), value.w);
     }
-    float4 value = CAST(4, float, as_int4(components)) * (1 / CAST(4, float, largest | 1));
-    if (encoding == ALS_CPU_SRGB)
-        value.xyz = linear_from_srgb(value.xyz);
-    return value;
+    default:
+        return CAST(4, float, as_int4(components));
+    }
 }
 
 static bool has_alpha(descriptor image)
@@ -81,8 +82,13 @@ static bool has_alpha(descriptor image)
     return image->widths >> 24;
 }
 
-static float4 with_alpha(descriptor image, float4 colour)
+// For every width in use, the largest value times its rounded reciprocal is exactly 1.
+static float4 finish_colour(descriptor image, float4 colour)
 {
+    uint encoding = trait(image, ALS_CPU_ENCODING);
+    uint4 largest = masks_of(image) >> (encoding == ALS_CPU_SNORM);
+    if (encoding == ALS_CPU_UNORM || encoding == ALS_CPU_SNORM)
+        colour *= 1 / CAST(4, float, as_int4(largest | 1));
     return (float4)(colour.xyz, has_alpha(image) ? colour.w : 1);
 }
 
@@ -117,7 +123,7 @@ static uint4 read_pixel(descriptor image, uint axes, uint sampler, int x, int y,
 
 float4 __als_read_float(descriptor image, uint axes, uint sampler, int x, int y, int z)
 {
-    return with_alpha(image, decode_float(image, read_pixel(image, axes, sampler, x, y, z)));
+    return finish_colour(image, decode_unscaled(image, read_pixel(image, axes, sampler, x, y, z)));
 }
 
 uint4 __als_read_integer(descriptor image, uint axes, uint sampler, int x, int y, int z)
@@ -204,13 +210,14 @@ float4 __als_sample_float(descriptor image, uint axes, uint sampler, float x, fl
 #pragma clang loop unroll(full)
     do {
         int3 step = (int3)(tap & 1, axes & AXIS_Y ? tap >> 1 & 1 : 0, axes & AXIS_Z ? tap >> 2 : 0);
-        float4 colour = decode_float(image, sample_pixel(image, axes, sampler, places.x.index + step.x,
-                                                         places.y.index + step.y, places.z.index + step.z));
+        float4 colour =
+            decode_unscaled(image, sample_pixel(image, axes, sampler, places.x.index + step.x,
+                                                places.y.index + step.y, places.z.index + step.z));
         float weight = weight_of(places.x, step.x) * (axes & AXIS_Y ? weight_of(places.y, step.y) : 1) *
                        (axes & AXIS_Z ? weight_of(places.z, step.z) : 1);
         sum = !linear ? colour : tap ? sum + weight * colour : weight * colour;
     } while (++tap < taps);
-    return with_alpha(image, sum);
+    return finish_colour(image, sum);
 }
 
 uint4 __als_sample_integer(descriptor image, uint axes, uint sampler, float x, float y, float z)
