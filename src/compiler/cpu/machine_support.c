@@ -42,6 +42,18 @@ void *memset(void *destination, int value, size_t size)
     return destination;
 }
 
+// On x86 the minimum and maximum of halves become these.
+
+float fminf(float a, float b)
+{
+    return a < b || __builtin_isnan(b) ? a : b;
+}
+
+float fmaxf(float a, float b)
+{
+    return a > b || __builtin_isnan(b) ? a : b;
+}
+
 // The conversions work on bits alone, so that flush-to-zero modes do not touch them.
 
 float __extendhfsf2(_Float16 value)
