@@ -1,0 +1,170 @@
+// Sweeps the floating-point functions over special values and random ones, against the C library's long
+// double. With --long it takes more samples, and prints the greatest error of each function.
+#include "math_cases.h"
+
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+struct sweep {
+    int type;
+    unsigned width;
+};
+
+static const int special_integers[] = {0, 1, -1, 2, -2, 3, -3, 127, -150, 300, -1075, 2100, INT_MAX, INT_MIN};
+
+// The sweep is one kernel, so that it is compiled once.
+static cl_kernel build_sweep(struct harness *cl, const struct sweep *sweep)
+{
+    static const char *const integers[] = {"short", "int", "long"};
+    struct als_bytes source = {0};
+    begin_source(&source, cl, &number_types[sweep->type], sweep->width);
+    als_bytes_printf(&source,
+                     "#define REAL(n) V(JOIN(convert_, SCALAR))(n)\n"
+                     "#define TRUTH(test) REAL(%c(test))\n"
+                     "#define MASK(test) V(convert_%s)(test)\n"
+                     "#define BITS(x) V(as_u%s)(x)\n"
+                     "kernel void test(uint index, global SCALAR *xs, global SCALAR *ys, global SCALAR *zs,\n"
+                     "                 global int *ns, global SCALAR *results)\n"
+                     "{\n"
+                     "    T x = LOAD(xs), y = LOAD(ys), z = LOAD(zs), t, result = 0;\n"
+                     "    V(int) n = LOAD(ns), i;\n"
+                     "    switch (index) {\n",
+                     sweep->width == 1 ? '+' : '-', integers[sweep->type - HALF],
+                     integers[sweep->type - HALF]);
+    for (size_t i = 0; i < math_case_count; i++)
+        if (math_cases[i].bounds[sweep->type - HALF] != ABSENT)
+            als_bytes_printf(&source, "    case %zu: result = %s; break;\n", i, math_cases[i].expression);
+    als_bytes_printf(&source, "    }\n    STORE(result, results);\n}\n");
+    return build_test_kernel(cl, &source);
+}
+
+// Every pair of special values comes first.
+static struct operands make_operands(const struct number_type *type, size_t index, uint64_t *seed)
+{
+    size_t specials = special_count(type);
+    if (index < specials * specials)
+        return (struct operands){
+            special_number(type, index % specials),
+            special_number(type, index / specials),
+            special_number(type, random_bits(seed) % specials),
+            special_integers[index / specials % (sizeof special_integers / sizeof *special_integers)],
+        };
+    struct operands operands;
+    operands.x = random_number(type, seed);
+    operands.y = random_number(type, seed);
+    operands.z = random_number(type, seed);
+    operands.n = (int)random_bits(seed) >> (index % 2 ? 26 : random_bits(seed) % 32);
+    // Powers near the ends of the range, where the logarithm's error counts most.
+    if (index % 8 == 0) {
+        long double power =
+            (long double)((int)random_bits(seed) % type->max_exponent) / log2l(fabsl(operands.x));
+        operands.y = round_to_type(type, power, TO_NEAREST);
+        operands.n = (int)round_to_type(&number_types[INT], power, TO_NEAREST);
+    }
+    return operands;
+}
+
+// In units in the last place.
+static long double error_of(const struct number_type *type, long double result, long double reference,
+                            float bound)
+{
+    if (is_same_number(result, round_to_type(type, reference, TO_NEAREST)))
+        return 0;
+    if (bound == 0 || isnan(result) || !isfinite(reference) || reference == 0)
+        return INFINITY;
+    if (isinf(result))
+        result = copysignl(ldexpl(2, type->max_exponent), result);
+    return fabsl(result - reference) / unit_in_last_place(type, reference);
+}
+
+static bool check_case(size_t index, const struct sweep *sweep, const struct operands *operands,
+                       const void *results, size_t count)
+{
+    const struct number_type *type = &number_types[sweep->type];
+    const char *expression = math_cases[index].expression;
+    float bound = math_cases[index].bounds[sweep->type - HALF];
+    // One row of the pairs of special values has them all.
+    size_t specials = special_count(type), checked = 0, failures = 0;
+    bool unary = !strstr(expression, "x, y") && !strstr(expression, "x, n") && !strstr(expression, "x / y");
+    long double worst = 0;
+    for (size_t i = unary ? specials * (specials - 1) : 0; i < count; i++) {
+        long double reference, result = load_number(type, results, i);
+        if (!math_reference(index, type, &operands[i], &reference))
+            continue;
+        checked++;
+        long double error = error_of(type, result, reference, bound);
+        worst = fmaxl(worst, error);
+        if (error > bound && failures++ < 3)
+            print_error("%s %s with x = %a, y = %a, z = %a, n = %d is %a, not %a: %.2Lg ulp\n", type->name,
+                        expression, (double)operands[i].x, (double)operands[i].y, (double)operands[i].z,
+                        operands[i].n, (double)result, (double)reference, error);
+    }
+    if (long_run && bound > 0)
+        print_message("%s %s: %.2Lf of %g ulp\n", type->name, expression, worst, bound);
+    assert_true(checked > 20);
+    return failures == 0;
+}
+
+static void stays_within_bounds(void **state)
+{
+    struct harness *cl = *state;
+    const struct sweep *sweep = cl->parameter;
+    const struct number_type *type = &number_types[sweep->type];
+    if (!device_has_type(cl, type))
+        skip();
+
+    size_t count =
+        special_count(type) * special_count(type) + (long_run && sweep->width == 1 ? 150000 : 3000);
+    count -= count % sweep->width;
+    struct operands *operands = harness_allocate(cl, count * sizeof *operands);
+    size_t size = count * type->size;
+    void *xs = harness_allocate(cl, size), *ys = harness_allocate(cl, size), *zs = harness_allocate(cl, size);
+    int *ns = harness_allocate(cl, count * sizeof *ns);
+    uint64_t seed = sweep->width;
+    for (size_t i = 0; i < count; i++) {
+        operands[i] = make_operands(type, i, &seed);
+        store_number(type, xs, i, operands[i].x);
+        store_number(type, ys, i, operands[i].y);
+        store_number(type, zs, i, operands[i].z);
+        ns[i] = operands[i].n;
+    }
+
+    cl_kernel kernel = build_sweep(cl, sweep);
+    cl_mem output = harness_buffer(cl, size, NULL);
+    harness_set_buffer(kernel, 1, harness_buffer(cl, size, xs));
+    harness_set_buffer(kernel, 2, harness_buffer(cl, size, ys));
+    harness_set_buffer(kernel, 3, harness_buffer(cl, size, zs));
+    harness_set_buffer(kernel, 4, harness_buffer(cl, count * sizeof *ns, ns));
+    harness_set_buffer(kernel, 5, output);
+    void *results = harness_allocate(cl, size);
+    size_t failed_cases = 0;
+    for (size_t i = 0; i < math_case_count; i++) {
+        if (math_cases[i].bounds[sweep->type - HALF] == ABSENT)
+            continue;
+        harness_set_value(kernel, 0, cl_uint, i);
+        harness_launch_1d(cl, kernel, count / sweep->width, 0);
+        harness_read(cl, output, size, results);
+        failed_cases += !check_case(i, sweep, operands, results, count);
+    }
+    assert_int_equal(failed_cases, 0);
+}
+
+#define SWEEP(name, type, width)                                                                             \
+    {                                                                                                        \
+        name, stays_within_bounds, NULL, NULL, &(struct sweep)                                               \
+        {                                                                                                    \
+            type, width                                                                                      \
+        }                                                                                                    \
+    }
+
+int main(int count, char **arguments)
+{
+    read_arguments(count, arguments);
+    const struct CMUnitTest tests[] = {
+        SWEEP("float", FLOAT, 1),  SWEEP("double", DOUBLE, 1),  SWEEP("half", HALF, 1),
+        SWEEP("float2", FLOAT, 2), SWEEP("double2", DOUBLE, 2), SWEEP("half3", HALF, 3),
+    };
+    return harness_run_tests(tests, long_run ? 6 : 3);
+}
