@@ -50,6 +50,11 @@ enum als_feature_kind {
     X(FLOAT_ATOMICS, "cl_ext_float_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)                                   \
     X(DEVICE_UUID, "cl_khr_device_uuid", ALS_API_EXTENSION, 1, 0)                                            \
     X(FP64, "cl_khr_fp64", ALS_LANGUAGE_EXTENSION, 1, 0)                                                     \
+    X(FP16, "cl_khr_fp16", ALS_LANGUAGE_EXTENSION, 1, 0)                                                     \
+    X(EXTENDED_BIT_OPS, "cl_khr_extended_bit_ops", ALS_LANGUAGE_EXTENSION, 1, 0)                             \
+    X(INTEGER_DOT_PRODUCT, "cl_khr_integer_dot_product", ALS_LANGUAGE_EXTENSION, 2, 0)                       \
+    X(C_DOT_4X8, "__opencl_c_integer_dot_product_input_4x8bit", ALS_LANGUAGE_FEATURE, 3, 0)                  \
+    X(C_DOT_4X8_PACKED, "__opencl_c_integer_dot_product_input_4x8bit_packed", ALS_LANGUAGE_FEATURE, 3, 0)    \
     X(C_FP64, "__opencl_c_fp64", ALS_LANGUAGE_FEATURE, 3, 0)                                                 \
     X(C_INT64, "__opencl_c_int64", ALS_LANGUAGE_FEATURE, 3, 0)
 

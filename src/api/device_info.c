@@ -129,6 +129,21 @@ static cl_device_atomic_capabilities atomic_capabilities(cl_device_id device)
     return capabilities;
 }
 
+// The built-in library has both forms, and uses no special instruction for either.
+static cl_int dot_product_info(cl_device_id device, cl_device_info name, const struct info_reply *reply)
+{
+    static const cl_device_integer_dot_product_acceleration_properties_khr unaccelerated;
+    if (!device_offers(device, "cl_khr_integer_dot_product"))
+        return reply_unknown(name);
+    switch (name) {
+        INFO_VALUE(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
+                   cl_device_integer_dot_product_capabilities_khr,
+                   CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR |
+                       CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_PACKED_KHR);
+    }
+    return reply_bytes(reply, &unaccelerated, sizeof unaccelerated);
+}
+
 static cl_int language_info(cl_device_id device, cl_device_info name, const struct info_reply *reply)
 {
     static const cl_name_version c_versions[] = {
@@ -171,6 +186,10 @@ static cl_int language_info(cl_device_id device, cl_device_info name, const stru
         INFO_VALUE(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, cl_device_atomic_capabilities,
                    atomic_capabilities(device) | CL_DEVICE_ATOMIC_ORDER_ACQ_REL |
                        CL_DEVICE_ATOMIC_SCOPE_WORK_ITEM);
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_8BIT_KHR:
+    case CL_DEVICE_INTEGER_DOT_PRODUCT_ACCELERATION_PROPERTIES_4x8BIT_PACKED_KHR:
+        return dot_product_info(device, name, reply);
     case CL_DEVICE_OPENCL_C_FEATURES:
         return reply_language_features(reply, caps->target.features);
     }

@@ -48,6 +48,11 @@ static const enum als_feature offered_features[] = {
     ALS_FEATURE_FLOAT_ATOMICS,
     ALS_FEATURE_DEVICE_UUID,
     ALS_FEATURE_FP64,
+    ALS_FEATURE_FP16,
+    ALS_FEATURE_EXTENDED_BIT_OPS,
+    ALS_FEATURE_INTEGER_DOT_PRODUCT,
+    ALS_FEATURE_C_DOT_4X8,
+    ALS_FEATURE_C_DOT_4X8_PACKED,
     ALS_FEATURE_C_FP64,
     ALS_FEATURE_C_INT64,
 };
@@ -131,8 +136,9 @@ static struct als_pipe_caps describe(const struct host_processor *processor, con
         .images = describe_image_caps(),
         .uuid = "alsike cpu", // a machine has one such device
 
-        .single_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+        .single_config = ieee | CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
         .double_config = ieee | CL_FP_DENORM,
+        .half_config = ieee | CL_FP_DENORM,
     };
 }
 
