@@ -76,7 +76,7 @@ static void add_argument(struct calls *calls, struct als_bytes *arguments, const
         als_bytes_printf(arguments, "p%zu", index);
         return;
     }
-    type = strstr(type, "__private ") + strlen("__private ");
+    type = strstr(type, "image") ? strstr(type, "__private ") + strlen("__private ") : "sampler_t";
     char name[64];
     snprintf(name, sizeof name, "a_%s", type);
     for (char *space; (space = strchr(name, ' '));)
