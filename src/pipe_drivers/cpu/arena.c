@@ -29,7 +29,8 @@ void arena_release(struct arena *arena)
 static bool map_arena(struct arena *arena, const struct arena_sizes *capacity)
 {
     size_t stack = capacity->stack + STACK_MARGIN;
-    size_t usable = stack + capacity->state + capacity->local;
+    // The gap lets a pointer just past private memory differ from one to the start of local memory.
+    size_t usable = stack + capacity->state + GRANULE + capacity->local;
     size_t size = GRANULE + usable + GRANULE;
     char *mapping = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_STACK, -1, 0);
     if (mapping == MAP_FAILED)
@@ -39,11 +40,11 @@ static bool map_arena(struct arena *arena, const struct arena_sizes *capacity)
         munmap(mapping, size);
         return false;
     }
-    char *local = begin + stack + capacity->state;
+    char *local = begin + stack + capacity->state + GRANULE;
     *arena = (struct arena){
         .parts.private_begin = begin,
         .parts.state = begin + stack,
-        .parts.private_end = local,
+        .parts.private_end = local - GRANULE,
         .parts.local = local,
         .parts.local_end = begin + usable,
         .capacity = *capacity,
