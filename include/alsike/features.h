@@ -16,6 +16,12 @@ enum als_feature_kind {
     X(ICD, "cl_khr_icd", ALS_API_EXTENSION, 1, 0)                                                            \
     X(EXTENDED_VERSIONING, "cl_khr_extended_versioning", ALS_API_EXTENSION, 1, 0)                            \
     X(CREATE_COMMAND_QUEUE, "cl_khr_create_command_queue", ALS_API_EXTENSION, 1, 0)                          \
+    X(C_GENERIC_ADDRESS_SPACE, "__opencl_c_generic_address_space", ALS_LANGUAGE_FEATURE, 3, 0)               \
+    X(C_PROGRAM_VARIABLES, "__opencl_c_program_scope_global_variables", ALS_LANGUAGE_FEATURE, 3, 0)          \
+    X(CXX_FOR_OPENCL, "cl_ext_cxx_for_opencl", ALS_API_EXTENSION, 1, 0)                                      \
+    X(IL_PROGRAM, "cl_khr_il_program", ALS_API_EXTENSION, 1, 0)                                              \
+    X(SPIRV_QUERIES, "cl_khr_spirv_queries", ALS_API_EXTENSION, 1, 0)                                        \
+    X(SPIR, "cl_khr_spir", ALS_API_EXTENSION, 1, 0)                                                          \
     X(BYTE_STORE, "cl_khr_byte_addressable_store", ALS_LANGUAGE_EXTENSION, 1, 0)                             \
     X(GLOBAL_INT32_BASE_ATOMICS, "cl_khr_global_int32_base_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)           \
     X(GLOBAL_INT32_EXTENDED_ATOMICS, "cl_khr_global_int32_extended_atomics", ALS_LANGUAGE_EXTENSION, 1, 0)   \

@@ -5,7 +5,6 @@
 #include "compiler/client/identity.h"
 #include "compiler/client/manifest.h"
 #include "compiler/client/settings.h"
-#include "compiler/client/translator.h"
 #include "util/debug.h"
 
 #include <errno.h>
@@ -214,10 +213,4 @@ enum als_compile_status als_generate(const struct als_generate_request *request,
         .code = code,
         .log = log,
     });
-}
-
-bool als_reads_spirv(void)
-{
-    char path[PATH_MAX];
-    return find_translator(service_settings()->compiler, path);
 }

@@ -1,6 +1,8 @@
 #include "compiler/client/settings.h"
 
+#include "alsike/compiler/client.h"
 #include "compiler/client/identity.h"
+#include "compiler/client/translator.h"
 #include "util/debug.h"
 
 #include <dlfcn.h>
@@ -89,4 +91,10 @@ void reload_service_settings(const char *library)
 {
     snprintf(settings.library, PATH_MAX, "%s", library);
     load_settings();
+}
+
+bool als_reads_spirv(void)
+{
+    char path[PATH_MAX];
+    return find_translator(service_settings()->compiler, path);
 }

@@ -1,5 +1,6 @@
 #include "pipe_drivers/cpu/screen.h"
 
+#include "alsike/compiler/client.h"
 #include "pipe_drivers/cpu/arithmetic.h"
 #include "pipe_drivers/cpu/context.h"
 #include "pipe_drivers/cpu/grid.h"
@@ -15,6 +16,10 @@
 
 static const enum als_feature offered_features[] = {
     ALS_FEATURE_ICD,
+    ALS_FEATURE_C_GENERIC_ADDRESS_SPACE,
+    ALS_FEATURE_C_PROGRAM_VARIABLES,
+    ALS_FEATURE_CXX_FOR_OPENCL,
+    ALS_FEATURE_SPIR,
     ALS_FEATURE_BYTE_STORE,
     ALS_FEATURE_GLOBAL_INT32_BASE_ATOMICS,
     ALS_FEATURE_GLOBAL_INT32_EXTENDED_ATOMICS,
@@ -62,6 +67,8 @@ static als_feature_set offered_feature_set(void)
     als_feature_set set = 0;
     for (size_t i = 0; i < sizeof offered_features / sizeof offered_features[0]; i++)
         set |= (als_feature_set)1 << offered_features[i];
+    if (als_reads_spirv())
+        set |= ALS_FEATURE_BIT(IL_PROGRAM) | ALS_FEATURE_BIT(SPIRV_QUERIES);
     return set;
 }
 
