@@ -1,14 +1,9 @@
 // cl_khr_spirv_queries: what a SPIR-V module may use, which follows from the device's features as the OpenCL
 // SPIR-V environment specification says.
+#include "api/newer_tokens.h"
 #include "api/platform.h"
 
 #include <string.h>
-
-#ifndef CL_DEVICE_SPIRV_CAPABILITIES_KHR
-#define CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR 0x12B9
-#define CL_DEVICE_SPIRV_EXTENSIONS_KHR 0x12BA
-#define CL_DEVICE_SPIRV_CAPABILITIES_KHR 0x12BB
-#endif
 
 #define EVERY_DEVICE "cl_khr_il_program"
 

@@ -12,6 +12,8 @@ ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs/conformance.md"
 HEADING = "| Extension or feature | Version | Kind | CPU |\n|---|---|---|---|\n"
 KINDS = {"API_EXTENSION": "API", "LANGUAGE_EXTENSION": "API and language", "LANGUAGE_FEATURE": "OpenCL C 3.0"}
+# Offered only where a helper program is installed.
+CONDITIONAL = {"cl_khr_il_program": "with `llvm-spirv`", "cl_khr_spirv_queries": "with `llvm-spirv`"}
 
 
 def cpu_device_features() -> set[str]:
@@ -29,8 +31,9 @@ def matrix() -> str:
     offered = cpu_device_features()
     if strays := offered - {name for name, *_ in features}:
         sys.exit(f"the device lists what features.h does not: {' '.join(sorted(strays))}")
+    support = dict.fromkeys(offered, "yes") | CONDITIONAL
     return HEADING + "".join(
-        f"| `{name}` | {major}.{minor} | {KINDS[kind]} | {'yes' if name in offered else 'no'} |\n"
+        f"| `{name}` | {major}.{minor} | {KINDS[kind]} | {support.get(name, 'no')} |\n"
         for name, kind, major, minor in sorted(features, key=lambda row: (row[0].startswith("_"), row[0]))
     )
 

@@ -60,13 +60,20 @@ static void add_float_atomic_features(word_list *arguments, const struct als_tar
     }
 }
 
+static bool has_macro(const struct feature *feature, const struct language *language)
+{
+    // Before 2.0 there are no feature macros, but for those that unlock the functions of an extension.
+    if (feature->kind == ALS_LANGUAGE_FEATURE)
+        return language->version >= 200 || strstr(feature->name, "integer_dot_product");
+    return feature->kind == ALS_LANGUAGE_EXTENSION;
+}
+
 // Clang defines the macros only of the extensions that it knows, and only for some versions of the language.
 static void add_features(word_list *arguments, const struct als_target *target,
                          const struct language *language)
 {
     for (size_t i = 0; i < COUNT_OF(features); i++) {
-        if (!als_has_feature(target->features, i) || features[i].kind == ALS_API_EXTENSION ||
-            (features[i].kind == ALS_LANGUAGE_FEATURE && language->version < 200))
+        if (!als_has_feature(target->features, i) || !has_macro(&features[i], language))
             continue;
         add_word(arguments, "-cl-ext=+%s", features[i].name);
         add_word(arguments, "-D%s", features[i].name);
