@@ -11,6 +11,7 @@ static const struct {
     const char *feature;
     cl_uint capability;
     const char *extension; // that defines the capability
+    const char *second_feature;
 } rows[] = {
     {EVERY_DEVICE, 4},                                  // Addresses
     {EVERY_DEVICE, 5},                                  // Linkage
@@ -47,15 +48,21 @@ static const struct {
     {"cl_khr_integer_dot_product", 6019, "SPV_KHR_integer_dot_product"},
     {"cl_khr_integer_dot_product", 6018, "SPV_KHR_integer_dot_product"},
     {"__opencl_c_integer_dot_product_input_4x8bit", 6017, "SPV_KHR_integer_dot_product"},
-    {"__opencl_c_ext_fp16_global_atomic_add", 6095, "SPV_EXT_shader_atomic_float16_add"},
-    {"__opencl_c_ext_fp32_global_atomic_add", 6033, "SPV_EXT_shader_atomic_float_add"},
-    {"__opencl_c_ext_fp64_global_atomic_add", 6034, "SPV_EXT_shader_atomic_float_add"},
-    {"__opencl_c_ext_fp16_global_atomic_min_max", 5616, "SPV_EXT_shader_atomic_float_min_max"},
-    {"__opencl_c_ext_fp32_global_atomic_min_max", 5612, "SPV_EXT_shader_atomic_float_min_max"},
-    {"__opencl_c_ext_fp64_global_atomic_min_max", 5613, "SPV_EXT_shader_atomic_float_min_max"},
+    {"cl_ext_float_atomics", 6095, "SPV_EXT_shader_atomic_float16_add", "cl_khr_fp16"},
+    {"cl_ext_float_atomics", 6033, "SPV_EXT_shader_atomic_float_add"},
+    {"cl_ext_float_atomics", 6034, "SPV_EXT_shader_atomic_float_add", "cl_khr_fp64"},
+    {"cl_ext_float_atomics", 5616, "SPV_EXT_shader_atomic_float_min_max", "cl_khr_fp16"},
+    {"cl_ext_float_atomics", 5612, "SPV_EXT_shader_atomic_float_min_max"},
+    {"cl_ext_float_atomics", 5613, "SPV_EXT_shader_atomic_float_min_max", "cl_khr_fp64"},
 };
 
 #define ROW_COUNT (sizeof rows / sizeof *rows)
+
+static bool applies(cl_device_id device, size_t row)
+{
+    return device_offers(device, rows[row].feature) &&
+           (!rows[row].second_feature || device_offers(device, rows[row].second_feature));
+}
 
 // In both lists, rows that give the same entry are neighbours.
 static cl_int reply_capabilities(cl_device_id device, const struct info_reply *reply)
@@ -63,8 +70,7 @@ static cl_int reply_capabilities(cl_device_id device, const struct info_reply *r
     cl_uint capabilities[ROW_COUNT];
     size_t count = 0;
     for (size_t i = 0; i < ROW_COUNT; i++)
-        if (device_offers(device, rows[i].feature) &&
-            (!count || capabilities[count - 1] != rows[i].capability))
+        if (applies(device, i) && (!count || capabilities[count - 1] != rows[i].capability))
             capabilities[count++] = rows[i].capability;
     return reply_bytes(reply, capabilities, count * sizeof *capabilities);
 }
@@ -74,7 +80,7 @@ static cl_int reply_extensions(cl_device_id device, const struct info_reply *rep
     const char *extensions[ROW_COUNT];
     size_t count = 0;
     for (size_t i = 0; i < ROW_COUNT; i++)
-        if (rows[i].extension && device_offers(device, rows[i].feature) &&
+        if (rows[i].extension && applies(device, i) &&
             (!count || strcmp(extensions[count - 1], rows[i].extension) != 0))
             extensions[count++] = rows[i].extension;
     return reply_bytes(reply, extensions, count * sizeof *extensions);

@@ -226,16 +226,29 @@ static void test_resolve_builtins(void **state)
                NULL);
 }
 
+static void test_resolve_dot_products(void **state)
+{
+    (void)state;
+    check_pass(
+        resolve_builtins, NULL,
+        "declare i32 @_Z21__spirv_SUDotKHR_RintDv4_cS_(<4 x i8>, <4 x i8>)"
+        "declare i32 @_Z27__spirv_UDotAccSatKHR_Ruintiiii(i32, i32, i32, i32)"
+        "define i32 @f(<4 x i8> %v, i32 %w) {"
+        "  %1 = call i32 @_Z21__spirv_SUDotKHR_RintDv4_cS_(<4 x i8> %v, <4 x i8> %v)"
+        "  %2 = call i32 @_Z27__spirv_UDotAccSatKHR_Ruintiiii(i32 %w, i32 %w, i32 %1, i32 0)  ret i32 %2 }",
+        "define i32 @f(<4 x i8> %v, i32 %w) {"
+        "  %1 = call spir_func i32 @_Z3dotDv4_cDv4_h(<4 x i8> %v, <4 x i8> %v)"
+        "  %2 = call spir_func i32 @_Z29dot_acc_sat_4x8packed_uu_uintjjj(i32 %w, i32 %w, i32 %1)"
+        "  ret i32 %2 }"
+        "declare spir_func i32 @_Z3dotDv4_cDv4_h(<4 x i8>, <4 x i8>)"
+        "declare spir_func i32 @_Z29dot_acc_sat_4x8packed_uu_uintjjj(i32, i32, i32)");
+}
+
 const struct CMUnitTest pass_tests[] = {
-    cmocka_unit_test(test_mangling),
-    cmocka_unit_test(test_resolve_builtins),
-    cmocka_unit_test(test_guard_division),
-    cmocka_unit_test(test_define_poison),
-    cmocka_unit_test(test_fold_kernel_stubs),
-    cmocka_unit_test(test_remove_empty_assembly),
-    cmocka_unit_test(test_lower_opaque_types),
-    cmocka_unit_test(test_relax_restrict),
-    cmocka_unit_test(test_lower_address_space_queries),
-    cmocka_unit_test(test_lower_program_variables),
-    {0},
+    cmocka_unit_test(test_resolve_dot_products),    cmocka_unit_test(test_mangling),
+    cmocka_unit_test(test_resolve_builtins),        cmocka_unit_test(test_guard_division),
+    cmocka_unit_test(test_define_poison),           cmocka_unit_test(test_fold_kernel_stubs),
+    cmocka_unit_test(test_remove_empty_assembly),   cmocka_unit_test(test_lower_opaque_types),
+    cmocka_unit_test(test_relax_restrict),          cmocka_unit_test(test_lower_address_space_queries),
+    cmocka_unit_test(test_lower_program_variables), {0},
 };

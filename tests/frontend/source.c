@@ -44,6 +44,16 @@ static void test_macros_follow_the_target(void **state)
     }
 }
 
+static void test_extensions_work_in_the_default_language(void **state)
+{
+    (void)state;
+    als_program_free(build_source("kernel void k(global uint *p, uchar4 v) {\n"
+                                  "    sub_group_barrier(CLK_LOCAL_MEM_FENCE);\n"
+                                  "    *p = dot(v, v) + bit_reverse(*p) + sub_group_shuffle(*p, 1);\n"
+                                  "}",
+                                  ""));
+}
+
 static void test_untidy_text_builds_cleanly(void **state)
 {
     (void)state;
@@ -166,6 +176,7 @@ static void test_embedded_headers(void **state)
 
 const struct CMUnitTest source_tests[] = {
     cmocka_unit_test(test_macros_follow_the_target),
+    cmocka_unit_test(test_extensions_work_in_the_default_language),
     cmocka_unit_test(test_untidy_text_builds_cleanly),
     cmocka_unit_test(test_logs),
     cmocka_unit_test(test_executables_are_checked),
