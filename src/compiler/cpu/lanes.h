@@ -20,6 +20,7 @@ struct lanes {
 // What the vectorizers of one kernel's functions share.
 struct vector_module {
     const struct plan *plan;
+    struct lane_costs *costs;
     struct map lane_functions;
     struct map versions; // from a function to its vector_version list
 };

@@ -32,8 +32,9 @@ void place_work_items(LLVMValueRef kernel, const struct plan *plan);
 bool interleave_private(LLVMValueRef function, unsigned lanes);
 bool is_interleaved_access(LLVMValueRef access);
 bool version_branches(LLVMValueRef kernel, struct gang gang);
+bool order_loops(LLVMValueRef kernel, struct gang gang);
 // Returns the kernel's replacement.
-LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan);
+LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan, struct lane_costs *costs);
 
 // Towards the code of a work-group: cut_regions (regions.h), then these.
 bool lower_local_atomics(LLVMValueRef function);

@@ -16,11 +16,18 @@ struct gang {
     bool flat; // the group is walked as one row, by linear local id
 };
 
+// How many instructions the vectorizer found no better form for.
+struct lane_costs {
+    unsigned scattered;  // loads and stores that always gather or scatter
+    unsigned replicated; // others that run for one lane after another
+};
+
 struct plan {
     const struct als_cpu_variant *variant;
     const struct als_kernel_info *kernel;
     const struct machine *machine;
     struct gang gang;
+    struct lane_costs costs;
 };
 
 static inline bool promises(const struct plan *plan, enum als_cpu_promise promise)

@@ -108,6 +108,11 @@ static void prepare_lanes(struct stages *stages)
     normalise_all_flow(stages);
 }
 
+static bool has_several_gangs(const struct plan *plan)
+{
+    return !known_local_size(plan, 0) || known_local_size(plan, 0) > plan->gang.width;
+}
+
 static void form_gang(struct stages *stages)
 {
     struct plan *plan = stages->plan;
@@ -130,8 +135,10 @@ static void form_gang(struct stages *stages)
     normalise_all_flow(stages);
     if (version_branches(stages->kernel, plan->gang))
         normalise_flow(stages->kernel);
+    if (has_several_gangs(plan) && order_loops(stages->kernel, plan->gang))
+        normalise_flow(stages->kernel);
     finish_stage(stages, "prepared");
-    stages->kernel = vectorize(stages->kernel, plan);
+    stages->kernel = vectorize(stages->kernel, plan, &plan->costs);
     finish_stage(stages, "vectorized");
     optimise(stages, "globaldce,function(sccp,instsimplify,adce,simplifycfg)");
 }

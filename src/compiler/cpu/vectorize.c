@@ -101,9 +101,9 @@ LLVMValueRef widen_call(struct vectorizer *v, LLVMValueRef call)
     return end_fork(v, &fork, NULL);
 }
 
-LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan)
+LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan, struct lane_costs *costs)
 {
-    struct vector_module module = {plan, functions_reaching(kernel, knows_work_item)};
+    struct vector_module module = {plan, costs, functions_reaching(kernel, knows_work_item)};
     value_list functions = callees_first(kernel);
     LLVMValueRef vector = LLVMAddFunction(LLVMGetGlobalParent(kernel), "", LLVMGlobalGetValueType(kernel));
     vectorize_function(&module, vector, kernel, plan->gang.rows, NULL, false);

@@ -169,6 +169,7 @@ static LLVMValueRef widen_if_known(struct vectorizer *v, LLVMValueRef instructio
 LLVMValueRef widen_operation(struct vectorizer *v, LLVMValueRef instruction)
 {
     LLVMValueRef wide = widen_if_known(v, instruction);
+    v->module->costs->replicated += !wide;
     return wide ? wide : replicate(v, instruction);
 }
 

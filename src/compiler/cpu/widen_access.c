@@ -201,11 +201,15 @@ LLVMValueRef widen_access(struct vectorizer *v, LLVMValueRef access)
 {
     LLVMTypeRef type = accessed_type(access);
     uint64_t element_bits = is_aggregate(type) ? 0 : LLVMSizeOfTypeInBits(v->layout, element_type(type));
-    if (element_bits < 8 || (element_bits & (element_bits - 1)) || must_stay_apart(access))
+    if (element_bits < 8 || (element_bits & (element_bits - 1)) || must_stay_apart(access)) {
+        v->module->costs->replicated++;
         return replicate(v, access);
+    }
     struct shape shape = shape_of(&v->shapes, accessed_address(access));
-    if (is_varying(shape))
+    if (is_varying(shape)) {
+        v->module->costs->scattered++;
         return scatter_or_gather(v, access);
+    }
 
     struct linear_access linear = {access, type, .stride = shape.stride,
                                    .element_size = (int64_t)element_bits / 8};

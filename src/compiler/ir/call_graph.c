@@ -70,6 +70,7 @@ LLVMValueRef append_parameters(LLVMValueRef function, const LLVMTypeRef *types, 
     LLVMValueRef extended = LLVMAddFunction(LLVMGetGlobalParent(function), "", type);
     LLVMSetLinkage(extended, LLVMInternalLinkage);
     llvm_move_body(extended, function);
+    LLVMSetLinkage(function, LLVMExternalLinkage);
     take_name(extended, function);
     return extended;
 }

@@ -1,0 +1,119 @@
+// Makes gangs take turns in a loop that strides far through memory where neighbouring work-items lie close.
+//
+//     for (row = 0; ...; row++) sum += m[row * n + id];   =>   the same, with a yield every few iterations
+//
+// Left alone, a gang would read one short piece of every row, and by the time its neighbour came for the next
+// piece the row would have left the cache. With turns the kernel's loop is in effect the outer one, and the
+// group reads along a few rows at once. Work-items run in no promised order, so this is always allowed. Needs
+// normalise_flow.
+#include "compiler/bindings/surgery.h"
+#include "compiler/cpu/context.h"
+#include "compiler/cpu/loop_steps.h"
+#include "compiler/cpu/passes.h"
+#include "compiler/cpu/shapes.h"
+#include "compiler/ir/build.h"
+
+#include <stdlib.h>
+
+// In bytes.
+#define NEAR_STRIDE 16
+#define FAR_STEP 512
+// Prefetchers follow about this many runs of memory.
+#define STREAMS 8
+// A loop that does this much with each thing it reads has time to wait for it.
+#define MAX_INSTRUCTIONS_PER_STREAM 100
+
+static bool strides_far(const struct shapes *shapes, int header, LLVMValueRef address)
+{
+    struct shape shape = shape_of(shapes, address);
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
+    if (is_varying(shape) || !shape.stride || llabs(shape.stride) > NEAR_STRIDE || space == SPACE_PRIVATE ||
+        space == SPACE_LOCAL)
+        return false;
+    struct loop_step step = find_loop_step(&shapes->flow, header, address);
+    return step.kind == STEP_STEADY ||
+           (step.kind == STEP_KNOWN && (step.distance >= FAR_STEP || step.distance <= -FAR_STEP));
+}
+
+// 0 if the loop should be left as it is.
+static unsigned iterations_per_turn(const struct shapes *shapes, int header)
+{
+    const struct flow *flow = &shapes->flow;
+    unsigned streams = 0;
+    unsigned shared = 0;
+    unsigned instructions = 0;
+    for (int node = header; node < flow->nodes[header].end; node++) {
+        if (flow->nodes[node].loop != header)
+            return 0;
+        FOR_EACH_IN_BLOCK (instruction, flow->nodes[node].block) {
+            if (is_barrier_or_yield(instruction))
+                return 0;
+            LLVMValueRef address = accessed_address(instruction);
+            bool far = address && strides_far(shapes, header, address);
+            streams += far;
+            shared += far && shapes->gang.rows > 1 && !shape_of(shapes, address).by_row;
+            instructions++;
+        }
+    }
+    if (!streams || instructions > streams * MAX_INSTRUCTIONS_PER_STREAM)
+        return 0;
+    // What all rows read is in the cache for most of them, so longer turns cost little and save switching.
+    unsigned iterations = shared == streams ? 4 * STREAMS : STREAMS;
+    for (; streams > 1 && iterations > 2; streams /= 2)
+        iterations /= 2;
+    return iterations;
+}
+
+static void add_turns(LLVMBuilderRef builder, LLVMBasicBlockRef preheader, LLVMBasicBlockRef header,
+                      unsigned iterations)
+{
+    LLVMBasicBlockRef latch = NULL;
+    FOR_EACH_USE (edge, LLVMBasicBlockAsValue(header)) {
+        LLVMBasicBlockRef from = LLVMGetInstructionParent(LLVMGetUser(edge));
+        latch = from == preheader ? latch : from;
+    }
+    LLVMBasicBlockRef test = llvm_split_edge(latch, header);
+    LLVMBasicBlockRef back = llvm_split_block(LLVMGetBasicBlockTerminator(test));
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(header));
+    LLVMValueRef counter = LLVMBuildPhi(builder, integer_type(builder, 32), "");
+
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(test));
+    LLVMPositionBuilderAtEnd(builder, test);
+    LLVMValueRef left = LLVMBuildSub(builder, counter, integer(builder, 32, 1), "");
+    LLVMBasicBlockRef turn = add_block(builder, "turn");
+    mark_likely(LLVMBuildCondBr(builder, LLVMBuildIsNotNull(builder, left, ""), back, turn));
+    LLVMPositionBuilderAtEnd(builder, turn);
+    build_mark(builder, YIELD_CALL, NULL);
+    LLVMBuildBr(builder, back);
+
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(back));
+    LLVMValueRef next = LLVMBuildPhi(builder, LLVMTypeOf(counter), "");
+    add_incoming(next, left, test);
+    add_incoming(next, integer(builder, 32, iterations), turn);
+    add_incoming(counter, integer(builder, 32, iterations), preheader);
+    add_incoming(counter, next, back);
+}
+
+bool order_loops(LLVMValueRef kernel, struct gang gang)
+{
+    struct shapes shapes = {gang};
+    analyse_shapes(&shapes, kernel);
+    const struct flow *flow = &shapes.flow;
+    unsigned *iterations = allocate((size_t)flow->count, sizeof(*iterations));
+    for (int node = 0; node < flow->count; node++) {
+        if (flow->nodes[node].end != NO_NODE && flow->nodes[node].depth == 1)
+            iterations[node] = iterations_per_turn(&shapes, node);
+    }
+    bool progress = false;
+    LLVMBuilderRef builder = create_builder(kernel);
+    for (int node = 0; node < flow->count; node++) {
+        if (iterations[node])
+            add_turns(builder, flow->nodes[flow->nodes[node].dominator].block, flow->nodes[node].block,
+                      iterations[node]);
+        progress |= iterations[node] != 0;
+    }
+    LLVMDisposeBuilder(builder);
+    free(iterations);
+    free_shapes(&shapes);
+    return progress;
+}

@@ -1,0 +1,160 @@
+// The passes that choose a gang and get a kernel ready for the vectorizer.
+#include "compiler/ir/build.h"
+#include "compiler/ir/flow.h"
+#include "ir_case.h"
+
+// sum += g[index], where the index is made of %x, %y, the counter %i and the parameter %pitch.
+static struct ir_case *open_sum(const char *index)
+{
+    struct als_bytes text = {0};
+    als_bytes_printf(
+        &text,
+        "define void @k(i32 %%pitch) {\n"
+        "entry:\n  %%x = call i32 @als.item.0()\n  %%y = call i32 @als.item.1()\n  br label %%head\n"
+        "head:\n  %%i = phi i32 [0, %%entry], [%%next, %%head]\n  %%sum = phi i32 [%%y, %%entry], [%%more, "
+        "%%head]\n"
+        "  %%row = mul i32 %%i, %%pitch\n  %%index = %s\n  %%wide = sext i32 %%index to i64\n"
+        "  %%p = getelementptr i32, ptr addrspace(1) @g, i64 %%wide\n  %%v = load i32, ptr addrspace(1) %%p\n"
+        "  %%more = add i32 %%sum, %%v\n  %%next = add i32 %%i, 1\n  %%c = icmp slt i32 %%next, %%pitch\n"
+        "  br i1 %%c, label %%head, label %%out\nout:\n  %%all = phi i32 [%%more, %%head]\n"
+        "  store i32 %%all, ptr @n\n  ret void\n}\n",
+        index);
+    struct ir_case *test = open_case(text.data);
+    als_bytes_free(&text);
+    return test;
+}
+
+static struct gang gang_for(uint32_t x, uint32_t y, struct polling polling)
+{
+    struct ir_case *test = open_sum("add i32 %row, %x");
+    know_local_size(test, x, y);
+    return choose_gang(test->kernel, &test->plan, polling);
+}
+
+static void the_gang_fits_the_group(void **state)
+{
+    (void)state;
+    assert_int_equal(gang_for(256, 1, (struct polling){0}).width, 32);
+    assert_int_equal(gang_for(256, 1, (struct polling){0}).rows, 1);
+    assert_int_equal(gang_for(24, 1, (struct polling){0}).width, 8);
+    assert_int_equal(gang_for(8, 8, (struct polling){0}).rows, 4);
+    assert_true(gang_for(1, 64, (struct polling){0}).flat);
+    assert_int_equal(gang_for(256, 1, (struct polling){.waits = true}).width, 1);
+}
+
+static void a_sub_group_is_one_gang(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_sum("add i32 %row, %x");
+    test->info.flags |= ALS_KERNEL_USES_SUB_GROUPS;
+    test->info.required_sub_group_size = 16;
+    test->variant.width = 1;
+    know_local_size(test, 10, 3);
+    struct gang gang = choose_gang(test->kernel, &test->plan, (struct polling){.waits = true});
+    assert_true(gang.width == 16 && gang.rows == 1 && gang.flat);
+}
+
+static void only_whole_vector_code_stays_whole(void **state)
+{
+    (void)state;
+#define LOADED                                                                                               \
+    "define void @k() {\n  %x = call i32 @als.item.0()\n  %p = getelementptr <4 x float>, ptr @n, i32 %x\n"  \
+    "  %v = load <4 x float>, ptr %p\n"
+    assert_true(prefers_whole_vectors(
+        open_case(LOADED "  %w = fadd <4 x float> %v, %v\n  store <4 x float> %w, ptr %p\n  ret void\n}\n")
+            ->kernel));
+    assert_false(prefers_whole_vectors(
+        open_case(LOADED
+                  "  %w = extractelement <4 x float> %v, i32 1\n  store float %w, ptr %p\n  ret void\n}\n")
+            ->kernel));
+}
+
+static void lanes_beyond_the_group_are_guarded(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_sum("add i32 %row, %x");
+    know_local_size(test, 16, 1);
+    place_work_items(test->kernel, &test->plan);
+    assert_occurs("icmp", 1);
+
+    test = open_sum("add i32 %row, %x");
+    know_local_size(test, 3, 7);
+    test->plan.gang.flat = true;
+    place_work_items(test->kernel, &test->plan);
+    assert_occurs("icmp", 2);
+    assert_occurs(", 21", 1);
+    assert_occurs("urem", 1);
+    assert_occurs("udiv", 1);
+}
+
+static void private_arrays_are_interleaved_unless_they_escape(void **state)
+{
+    (void)state;
+    LLVMValueRef kernel =
+        open_case(
+            "define i64 @k(i64 %i) {\n  %a = alloca [6 x i32]\n  %p = getelementptr i32, ptr %a, i64 %i\n"
+            "  store i32 1, ptr %p\n  store i32 2, ptr %a\n  %x = load i64, ptr %p, align 4\n  ret i64 "
+            "%x\n}\n")
+            ->kernel;
+    assert_true(interleave_private(kernel, 8));
+    assert_occurs("alloca [192 x i8]", 1);
+    assert_occurs("load i32", 2);
+    assert_occurs("!alsike.interleaved", 4);
+
+    kernel = open_case("declare void @f(ptr)\ndefine void @k() {\n  %a = alloca [6 x i32]\n  call void "
+                       "@f(ptr %a)\n  ret void\n}\n")
+                 ->kernel;
+    assert_true(interleave_private(kernel, 8));
+    assert_occurs("getelementptr [24 x i8]", 1);
+}
+
+static bool versions(const char *condition, const char *body)
+{
+    struct als_bytes text = {0};
+    als_bytes_printf(&text,
+                     "define void @k(i32 %%count) {\nentry:\n  %%x = call i32 @als.item.0()\n  %%square = "
+                     "mul i32 %%x, %%x\n"
+                     "  %%c = %s\n  br i1 %%c, label %%inside, label %%out\ninside:\n  %s\n  br label "
+                     "%%out\nout:\n  ret void\n}\n",
+                     condition, body);
+    struct ir_case *test = open_case(text.data);
+    als_bytes_free(&text);
+    return version_branches(test->kernel, test->plan.gang);
+}
+
+static void branches_on_ids_are_versioned(void **state)
+{
+    (void)state;
+    assert_true(versions("icmp slt i32 %x, %count", "store i32 %x, ptr @n"));
+    assert_occurs("@als.all", 1);
+    assert_occurs("@als.none", 1);
+    assert_occurs("store", 2);
+    assert_false(versions("icmp slt i32 %square, %count", "store i32 %x, ptr @n"));
+    assert_false(versions("icmp slt i32 %x, %count", "call void @__als_barrier()"));
+}
+
+static void only_far_strides_take_turns(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_sum("add i32 %row, %x");
+    assert_true(order_loops(test->kernel, test->plan.gang));
+    assert_occurs("@als.yield", 1);
+    test = open_sum("add i32 %i, %x");
+    assert_false(order_loops(test->kernel, test->plan.gang));
+    test = open_sum("add i32 %row, %y");
+    assert_false(order_loops(test->kernel, test->plan.gang));
+}
+
+int run_gang_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(the_gang_fits_the_group),
+        cmocka_unit_test(a_sub_group_is_one_gang),
+        cmocka_unit_test(only_whole_vector_code_stays_whole),
+        cmocka_unit_test(lanes_beyond_the_group_are_guarded),
+        cmocka_unit_test(private_arrays_are_interleaved_unless_they_escape),
+        cmocka_unit_test(branches_on_ids_are_versioned),
+        cmocka_unit_test(only_far_strides_take_turns),
+    };
+    return cmocka_run_group_tests_name("gang passes", tests, NULL, close_case);
+}

@@ -1,0 +1,144 @@
+// The passes that make a work-group's code from a gang's.
+#include "compiler/cpu/context.h"
+#include "compiler/cpu/regions.h"
+#include "compiler/ir/pipeline.h"
+#include "ir_case.h"
+
+// A barrier in a loop, crossed by a counter, a sum and an address.
+static struct ir_case *open_loop(const char *limit, const char *stop)
+{
+    struct als_bytes text = {0};
+    als_bytes_printf(
+        &text,
+        "define void @k() {\nentry:\n  %%x = call i32 @als.item.0()\n"
+        "  %%p = getelementptr <8 x i32>, ptr addrspace(1) @g, i32 %%x\n  br label %%head\n"
+        "head:\n  %%i = phi i32 [0, %%entry], [%%next, %%head]\n"
+        "  %%sum = phi <8 x i32> [zeroinitializer, %%entry], [%%more, %%head]\n  call void @%s()\n"
+        "  %%v = load <8 x i32>, ptr addrspace(1) %%p\n  %%more = add <8 x i32> %%sum, %%v\n"
+        "  call void @__als_barrier()\n  %%next = add i32 %%i, 1\n  %%c = icmp slt i32 %%next, %s\n"
+        "  br i1 %%c, label %%head, label %%out\nout:\n  store <8 x i32> %%more, ptr addrspace(1) %%p\n  ret "
+        "void\n}\n",
+        stop, limit);
+    struct ir_case *test = open_case(text.data);
+    als_bytes_free(&text);
+    return test;
+}
+
+static void each_value_crosses_a_barrier_its_own_way(void **state)
+{
+    (void)state;
+    struct regions regions;
+    cut_regions(open_loop("10", BARRIER_CALL)->kernel, &regions);
+    assert_occurs(BARRIER_CALL, 0);
+    assert_int_equal(regions.count, 3);
+    assert_true(regions.lockstep);
+    assert_int_equal(regions.successors[2].count, 2);
+    // The counter once; the sum in one slot, at both barriers; the address not at all.
+    assert_int_equal(regions.shared_bytes, 4);
+    assert_occurs("store <8 x i32>", 3);
+    assert_occurs("store ptr", 0);
+    assert_int_equal(regions.slot_bytes, 64);
+    free_regions(&regions);
+}
+
+static void gangs_that_may_part_keep_their_own_place(void **state)
+{
+    (void)state;
+    struct regions regions;
+    cut_regions(open_loop("%x", BARRIER_CALL)->kernel, &regions);
+    assert_false(regions.lockstep);
+    assert_int_equal(regions.shared_bytes, 0);
+    free_regions(&regions);
+
+    cut_regions(open_loop("10", YIELD_CALL)->kernel, &regions);
+    assert_occurs(YIELD_CALL, 0);
+    assert_false(regions.lockstep);
+    assert_int_equal(regions.barrier_count, 1);
+    free_regions(&regions);
+}
+
+static void private_variables_leave_the_stack(void **state)
+{
+    (void)state;
+    struct regions regions;
+    cut_regions(open_case("define void @k() {\n  %a = alloca [100 x i32]\n  store i32 1, ptr %a\n"
+                          "  call void @__als_barrier()\n  store i32 2, ptr %a\n  ret void\n}\n")
+                    ->kernel,
+                &regions);
+    assert_occurs("alloca", 0);
+    assert_int_equal(regions.private_bytes, 512);
+    free_regions(&regions);
+}
+
+static void each_region_gets_its_own_loop(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_loop("10", BARRIER_CALL);
+    struct regions regions;
+    cut_regions(test->kernel, &regions);
+    regions.step = pass_context(regions.step);
+    build_entry(&regions, &test->plan);
+    free_regions(&regions);
+    assert_occurs("call i32 @k(i32 0,", 1);
+    assert_occurs("call i32 @k(i32 2,", 1);
+    run_passes(test->module, "always-inline,globaldce", NULL);
+    assert_occurs("call i32 @k", 0);
+    assert_occurs("add <8 x i32>", 1);
+    assert_non_null(LLVMGetNamedFunction(test->module, ALS_CPU_ENTRY_NAME));
+}
+
+static void context_reaches_only_the_functions_that_ask(void **state)
+{
+    (void)state;
+    struct ir_case *test =
+        open_case("define i32 @asks() {\n  %x = call i32 @als.item.1()\n  ret i32 %x\n}\n"
+                  "define void @plain() {\n  ret void\n}\n"
+                  "define void @k() {\n  call i32 @asks()\n  call void @plain()\n  ret void\n}\n");
+    assert_int_equal(LLVMCountParams(pass_context(test->kernel)), CONTEXT_COUNT);
+    assert_occurs("@als.", 0);
+    assert_occurs("@plain()", 1);
+    assert_occurs("@asks(ptr", 1);
+}
+
+static void only_local_atomics_become_plain(void **state)
+{
+    (void)state;
+    assert_true(
+        lower_local_atomics(open_case("define void @k(ptr addrspace(3) %l) {\n"
+                                      "  atomicrmw add ptr addrspace(3) %l, i32 1 monotonic\n"
+                                      "  cmpxchg ptr addrspace(3) %l, i32 0, i32 1 monotonic monotonic\n"
+                                      "  atomicrmw add ptr addrspace(1) @g, i32 1 monotonic\n  ret void\n}\n")
+                                ->kernel));
+    assert_occurs("monotonic", 1);
+    assert_occurs("store i32", 2);
+}
+
+static void masks_cross_blocks_wide(void **state)
+{
+    (void)state;
+    assert_true(
+        widen_masks(open_case("define <8 x i32> @k(<8 x i32> %a, i1 %c) {\n"
+                              "entry:\n  %m = icmp eq <8 x i32> %a, zeroinitializer\n  br label %head\n"
+                              "head:\n  %live = phi <8 x i1> [%m, %entry], [%next, %head]\n"
+                              "  %next = xor <8 x i1> %live, %m\n  br i1 %c, label %head, label %out\n"
+                              "out:\n  %r = select <8 x i1> %next, <8 x i32> %a, <8 x i32> zeroinitializer\n"
+                              "  ret <8 x i32> %r\n}\n")
+                        ->kernel));
+    assert_occurs("phi <8 x i1>", 0);
+    assert_occurs("phi <8 x i32>", 1);
+    assert_occurs("icmp slt", 3);
+}
+
+int run_work_group_tests(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(each_value_crosses_a_barrier_its_own_way),
+        cmocka_unit_test(gangs_that_may_part_keep_their_own_place),
+        cmocka_unit_test(private_variables_leave_the_stack),
+        cmocka_unit_test(each_region_gets_its_own_loop),
+        cmocka_unit_test(context_reaches_only_the_functions_that_ask),
+        cmocka_unit_test(only_local_atomics_become_plain),
+        cmocka_unit_test(masks_cross_blocks_wide),
+    };
+    return cmocka_run_group_tests_name("group passes", tests, NULL, close_case);
+}
