@@ -28,7 +28,7 @@ static const char usage[] =
     "  --device TYPE  default, cpu or gpu\n"
     "  --rounds N     turns that each implementation gets in each case (default: 5)\n"
     "  --best         report the best turn, not the median\n"
-    "  --scale X      multiply each case's work by X, from 0.001 to 256 (default: 1)\n"
+    "  --scale X      multiply each case's work by X, from 0.001 to 128 (default: 1)\n"
     "  --warm-up MS   how long the speed must hold steady before timing starts (default: 100)\n"
     "  --markdown     print a Markdown table\n"
     "  --latency      measure launches, start-up and memory in place of the cases\n"
@@ -182,7 +182,7 @@ void options_parse(struct options *options, int argc, char **argv)
             options->best = true;
             break;
         case 's':
-            options->scale = parse_number("--scale", optarg, 0.001, 256);
+            options->scale = parse_number("--scale", optarg, 0.001, 128);
             break;
         case 'w':
             options->warm_up_seconds = parse_number("--warm-up", optarg, 0, 10000) / 1000;

@@ -30,7 +30,7 @@ void race_begin(struct race *race, const struct options *options, const char *ti
         if (options->mode == MODE_RACE)
             printf(", at scale %g", options->scale);
         if (race->worker_count > 1)
-            printf(". A ratio above 1 is in favour of %s", labels[0]);
+            printf(". A ratio above 1 is in favour of %s", options->icds[0].label);
         puts(".");
     }
     puts("");

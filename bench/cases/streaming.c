@@ -3,7 +3,7 @@
 
 static void saxpy(struct plan *plan)
 {
-    int count = scaled(plan, 4000000, 1);
+    int count = scaled(plan, 4200000, 1);
     float a = 1.7f;
     float *x = random_floats(plan, count, 0, 1);
     float *y = random_floats(plan, count, 0, 1);
