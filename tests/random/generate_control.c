@@ -1,0 +1,262 @@
+// Control flow. A barrier may stand only where the whole work-group is together: under uniform conditions,
+// in constructs that no work-item leaves by itself.
+#include "generator.h"
+
+#define DEEPEST_NESTING 4
+#define MOST_LABELS 4
+
+// Labels that can be jumped to from anywhere among them, while fuel lasts. This makes irreducible loops.
+struct maze {
+    unsigned label_count;
+    unsigned labels_passed;
+    struct statement *labels[MOST_LABELS];
+    struct variable *fuel;
+};
+
+enum permission {
+    FORBIDDEN,
+    ONLY_TOGETHER,
+    ANY_TIME,
+};
+
+struct context {
+    int depth;
+    bool together;
+    bool may_return_alone;
+    enum permission breaking, continuing, jumping;
+    struct maze *maze;
+};
+
+static struct statement *random_list(struct generator *generator, struct context context, unsigned count);
+
+static bool is_together(const struct generator *generator, struct context context)
+{
+    return context.together && !generator->some_have_returned;
+}
+
+// Enters a construct, which either keeps the group together or does not.
+static struct context enter(struct generator *generator, struct context context)
+{
+    context.depth++;
+    context.together =
+        is_together(generator, context) && percent(generator->chance, generator->style.barriers ? 55 : 25);
+    return context;
+}
+
+static enum variety variety_of(struct context context)
+{
+    return context.together ? UNIFORM : VARYING;
+}
+
+static enum permission permission_of(struct context context)
+{
+    return context.together ? ONLY_TOGETHER : ANY_TIME;
+}
+
+static struct statement *random_block(struct generator *generator, struct context context)
+{
+    return random_list(generator, context, ONE_OF(generator->chance, 1, 1, 2, 2, 3));
+}
+
+static struct statement *random_goto(struct generator *generator, struct maze *maze)
+{
+    unsigned target = below(generator->chance, maze->label_count);
+    struct statement *jump = new_statement(GOTO);
+    jump->label = maze->labels[target];
+    if (target >= maze->labels_passed)
+        return jump;
+    struct expression *fuel = use(maze->fuel);
+    return when(with_number(GREATER, fuel, 0),
+                then(assign(maze->fuel, with_number(SUBTRACT, fuel, 1)), jump));
+}
+
+static struct statement *random_jump(struct generator *generator, struct context context)
+{
+    struct chance *chance = generator->chance;
+    enum permission needed = is_together(generator, context) ? ONLY_TOGETHER : ANY_TIME;
+    if (context.jumping >= needed && percent(chance, 50))
+        return random_goto(generator, context.maze);
+    if (context.breaking >= needed && percent(chance, 50))
+        return new_statement(BREAK);
+    if (context.continuing >= needed && percent(chance, 70))
+        return new_statement(CONTINUE);
+    if (!generator->style.returns || percent(chance, 50) || (needed == ANY_TIME && !context.may_return_alone))
+        return NULL;
+    // No barrier can follow, so leave room for some first.
+    if (needed == ANY_TIME && generator->style.barriers && generator->statements_left > 6)
+        return NULL;
+    generator->some_have_returned |= needed == ANY_TIME;
+    return leave_function(generator, false);
+}
+
+static struct statement *random_if(struct generator *generator, struct context context)
+{
+    struct chance *chance = generator->chance;
+    context = enter(generator, context);
+    struct statement *statement = when(random_condition(generator, variety_of(context), 1), NULL);
+    struct statement *jump = percent(chance, context.breaking || context.jumping ? 55 : 25)
+                                 ? random_jump(generator, context)
+                                 : NULL;
+    statement->body = then(jump && percent(chance, 55) ? NULL : random_block(generator, context), jump);
+    if (percent(chance, jump ? 15 : 45))
+        statement->otherwise = random_block(generator, context);
+    return statement;
+}
+
+struct statement *counted_loop(struct variable *counter, struct expression *start, struct expression *end,
+                               struct expression *step, struct statement *body)
+{
+    struct statement *loop = new_statement(FOR);
+    loop->start = assign(counter, start);
+    loop->value = binary(LESS, use(counter), end);
+    loop->step = assign(counter, binary(ADD, use(counter), step));
+    loop->body = body;
+    return loop;
+}
+
+static struct expression *trip_count(struct generator *generator, enum variety variety)
+{
+    struct chance *chance = generator->chance;
+    if (variety == VARYING && percent(chance, 60))
+        return with_number(AND, random_value(generator, scalar_type(UINT), VARYING, 0),
+                           ONE_OF(chance, 3, 3, 7));
+    if (percent(chance, 25))
+        return literal(scalar_type(INT), between(chance, 2, 4));
+    return with_number(ADD, with_number(AND, small_uniform(generator), 3), below(chance, 3));
+}
+
+static struct statement *loop_header(struct generator *generator, struct variable *counter,
+                                     enum variety variety)
+{
+    struct chance *chance = generator->chance;
+    struct expression *zero = literal(counter->type, 0), *one = literal(counter->type, 1);
+    struct expression *trips = trip_count(generator, variety);
+    unsigned roll = below(chance, 100);
+    if (variety == VARYING && roll < 12) // strides over the launch
+        return counted_loop(
+            counter, use(generator->place), with_number(MULTIPLY, use(generator->count), 2),
+            binary(MAXIMUM, ask(GLOBAL_SIZE, 0), with_number(SHIFT_RIGHT, use(generator->count), 1)), NULL);
+    if (variety == VARYING && roll < 22 && generator->local_place)
+        return counted_loop(counter, use(generator->local_place),
+                            binary(ADD, use(generator->group_items), small_uniform(generator)),
+                            use(generator->group_items), NULL);
+    if (variety == VARYING && roll < 34) { // a window around the work-item
+        struct expression *start = convert(counter->type, use(generator->place));
+        return counted_loop(counter, start, binary(ADD, start, trips), one, NULL);
+    }
+    struct statement *loop = counted_loop(counter, zero, trips, one, NULL);
+    if (roll >= 76) { // counts down, or halves as a reduction does
+        bool halves = roll >= 86;
+        loop->start = assign(counter, halves && generator->group_items
+                                          ? with_number(SHIFT_RIGHT, use(generator->group_items), 1)
+                                          : trips);
+        loop->value = with_number(GREATER, use(counter), 0);
+        loop->step = assign(counter, with_number(halves ? SHIFT_RIGHT : SUBTRACT, use(counter), 1));
+    } else if (roll >= 62) {
+        loop->kind = DO;
+    }
+    return loop;
+}
+
+static struct statement *random_loop(struct generator *generator, struct context context)
+{
+    context = enter(generator, context);
+    context.breaking = context.continuing = permission_of(context);
+    context.may_return_alone &= !context.together;
+
+    struct variable *counter = new_scratch(generator, "i", random_index_type(generator));
+    struct statement *loop = loop_header(generator, counter, variety_of(context));
+    if (percent(generator->chance, 12))
+        loop->value = binary(BOTH, loop->value, random_condition(generator, variety_of(context), 0));
+    counter->uniform = context.together;
+    generator->counters[generator->counter_count++] = counter;
+    loop->body = random_block(generator, context);
+    generator->counter_count--;
+    // After a loop that work-items leave at different times, even a uniform counter varies.
+    counter->steers = true;
+    return then(loop, percent(generator->chance, 35) ? absorb(generator, use(counter)) : NULL);
+}
+
+static struct statement *random_switch(struct generator *generator, struct context context)
+{
+    struct chance *chance = generator->chance;
+    context = enter(generator, context);
+    context.breaking = permission_of(context);
+    struct statement *statement = new_statement(SWITCH);
+    struct expression *selector = random_value(generator, scalar_type(UINT), variety_of(context), 0);
+    statement->value = with_number(REMAINDER, selector, between(chance, 3, 6));
+    unsigned count = between(chance, 2, 4), fallback = below(chance, count + 1), first = below(chance, 4);
+    for (unsigned i = 0; i < count; i++) {
+        struct statement *label = new_statement(i == fallback ? DEFAULT : CASE);
+        label->number = (first + i) % 5;
+        label = then(label, percent(chance, 85) ? random_list(generator, context, 1) : NULL);
+        statement->body =
+            then(statement->body, then(label, percent(chance, 70) ? new_statement(BREAK) : NULL));
+    }
+    return statement;
+}
+
+static struct statement *random_maze(struct generator *generator, struct context context)
+{
+    struct chance *chance = generator->chance;
+    struct maze maze = {.label_count = between(chance, 2, MOST_LABELS)};
+    context = enter(generator, context);
+    context.jumping = permission_of(context);
+    context.may_return_alone &= !context.together;
+    context.maze = &maze;
+    for (unsigned i = 0; i < maze.label_count; i++) {
+        maze.labels[i] = new_statement(LABEL);
+        maze.labels[i]->number = ++generator->label_count;
+    }
+    struct expression *fuel = trip_count(generator, variety_of(context));
+    maze.fuel = new_scratch(generator, "fuel", scalar_type(INT));
+
+    struct statement *block = new_statement(BLOCK);
+    block->body = assign(maze.fuel, fuel);
+    for (; maze.labels_passed < maze.label_count;) {
+        if (percent(chance, 80)) {
+            struct expression *condition = random_condition(generator, variety_of(context), 0);
+            then(block->body, when(condition, random_goto(generator, &maze)));
+        }
+        then(block->body, maze.labels[maze.labels_passed++]);
+        then(block->body, random_list(generator, context, 1));
+    }
+    then(block->body, random_goto(generator, &maze));
+    return block;
+}
+
+static struct statement *random_statement(struct generator *generator, struct context context)
+{
+    struct chance *chance = generator->chance;
+    bool together = is_together(generator, context);
+    bool may_nest = --generator->statements_left > 0 && context.depth < DEEPEST_NESTING;
+    if (together && generator->style.barriers && percent(chance, context.depth ? 45 : 20)) {
+        struct statement *exchange = percent(chance, 65) ? random_exchange(generator) : NULL;
+        return exchange ? exchange : random_barrier(generator);
+    }
+    unsigned roll = may_nest ? below(chance, 100) : 100;
+    if (roll < 26)
+        return random_if(generator, context);
+    if (roll < 44 && generator->counter_count < 3)
+        return random_loop(generator, context);
+    if (roll >= 44 && roll < 52 && generator->style.switches)
+        return random_switch(generator, context);
+    if (roll >= 52 && roll < 62 && generator->style.gotos && !context.maze)
+        return random_maze(generator, context);
+    return random_action(generator, together);
+}
+
+static struct statement *random_list(struct generator *generator, struct context context, unsigned count)
+{
+    struct statement *list = random_statement(generator, context);
+    while (--count && generator->statements_left > 0)
+        list = then(list, random_statement(generator, context));
+    return list;
+}
+
+struct statement *random_body(struct generator *generator, bool together)
+{
+    generator->some_have_returned = false;
+    return random_list(generator, (struct context){.together = together, .may_return_alone = true},
+                       UINT32_MAX);
+}

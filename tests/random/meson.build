@@ -1,0 +1,22 @@
+random_cases = static_library('random_cases',
+  'arithmetic.c',
+  'edit.c',
+  'evaluate.c',
+  'generate.c',
+  'generate_action.c',
+  'generate_control.c',
+  'generate_declarations.c',
+  'generate_expression.c',
+  'generate_index.c',
+  'memory_model.c',
+  'print.c',
+  'print_expression.c',
+  'reference.c',
+  'syntax.c',
+  c_args: '-ffp-contract=off',
+)
+
+random_kernels = executable('random_kernels', 'device_run.c', 'main.c', 'worker.c',
+  link_with: random_cases,
+  dependencies: harness,
+)
