@@ -1,12 +1,9 @@
 // One program for all the tests that link the compiler, since each such program is slow to link and to load.
+#include "compile.h"
+
 #include "compiler/ir/memory.h"
-#include "harness/cmocka_includes.h"
 
 #include <stdlib.h>
-
-// Each list ends with an empty entry.
-extern const struct CMUnitTest option_tests[], source_tests[], kernel_info_tests[], linking_tests[],
-    pass_tests[];
 
 int main(void)
 {

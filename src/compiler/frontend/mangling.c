@@ -135,9 +135,9 @@ bool demangle(const char *name, bool counts_opaque, struct signature *signature)
     signature->count = 0;
     if (strcmp(parser.next, "v") == 0)
         return true;
-    while (*parser.next) {
+    for (; *parser.next; signature->count++) {
         if (signature->count == MAX_PARAMETERS ||
-            !parse_type(&parser, &signature->parameters[signature->count++]))
+            !parse_type(&parser, &signature->parameters[signature->count]))
             return false;
     }
     return signature->count > 0;
