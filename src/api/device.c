@@ -43,8 +43,9 @@ static cl_int plan_equal_parts(cl_uint units, const cl_device_partition_property
 {
     REQUIRE(properties[1] > 0 && properties[2] == 0, CL_INVALID_VALUE,
             "CL_DEVICE_PARTITION_EQUALLY takes one positive number, and then the list ends");
-    REQUIRE(properties[1] < (cl_device_partition_property)units, CL_DEVICE_PARTITION_FAILED,
-            "a part must have fewer than the device's %u compute units", units);
+    REQUIRE(properties[1] <= (cl_device_partition_property)units, CL_INVALID_DEVICE_PARTITION_COUNT,
+            "the device has only %u compute units", units);
+    REQUIRE(properties[1] != units, CL_DEVICE_PARTITION_FAILED, "one part would be the whole device");
     while (plan->count < units / properties[1])
         plan->unit_counts[plan->count++] = (cl_uint)properties[1];
     plan->property_count = 3;

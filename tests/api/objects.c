@@ -145,6 +145,9 @@ static void partitions_a_device(void **state)
     assert_cl_error(clCreateSubDevices(cl->device, equally, units - 1, parts, NULL), CL_INVALID_VALUE);
     cl_device_partition_property whole[] = {CL_DEVICE_PARTITION_EQUALLY, units, 0};
     assert_cl_error(clCreateSubDevices(cl->device, whole, units, parts, NULL), CL_DEVICE_PARTITION_FAILED);
+    whole[1]++;
+    assert_cl_error(clCreateSubDevices(cl->device, whole, units, parts, NULL),
+                    CL_INVALID_DEVICE_PARTITION_COUNT);
     assert_cl_success(clCreateSubDevices(cl->device, equally, units, parts, &count));
     assert_int_equal(count, units);
     assert_int_equal(QUERY(clGetDeviceInfo, parts[1], CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint), 1);
