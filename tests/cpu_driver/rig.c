@@ -51,6 +51,11 @@ int rig_set_up(void **state)
     setenv("ALSIKE_CPU_THREADS", threads, true);
     unsetenv("ALSIKE_CPU_WIDTH");
     unsetenv("ALSIKE_CPU_SPECIALISE");
+    return rig_probe();
+}
+
+int rig_probe(void)
+{
     if (cpu_driver.probe(&rig_screen, 1) != 1)
         return -1;
     rig_context = rig_screen->context_create(rig_screen);
@@ -95,4 +100,13 @@ enum als_pipe_status rig_launch(struct als_pipe_context *context, struct rig_ker
         .arguments = &(struct als_pipe_argument){pointer},
     };
     return context->launch_grid(context, kernel->state, &launch);
+}
+
+void rig_do_nothing(const struct als_cpu_launch *launch, const struct als_cpu_arena *arena, uint64_t first,
+                    uint64_t count)
+{
+    (void)launch;
+    (void)arena;
+    (void)first;
+    (void)count;
 }

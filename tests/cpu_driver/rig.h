@@ -33,10 +33,14 @@ extern struct als_pipe_screen *rig_screen;
 extern struct als_pipe_context *rig_context;
 
 int rig_set_up(void **state);
+// rig_set_up without its choice of settings.
+int rig_probe(void);
 int rig_tear_down(void **state);
 
 void rig_open(struct rig_kernel *kernel);
 void rig_close(struct rig_kernel *kernel);
+
+als_cpu_entry rig_do_nothing;
 
 // A one-dimensional launch; `pointer`, if the kernel takes arguments, is its only one.
 enum als_pipe_status rig_launch(struct als_pipe_context *context, struct rig_kernel *kernel, size_t global,

@@ -3,14 +3,7 @@
 #include "cpu_driver/rig.h"
 #include "pipe_drivers/cpu/kernel.h"
 
-static void do_nothing(const struct als_cpu_launch *launch, const struct als_cpu_arena *arena, uint64_t first,
-                       uint64_t count)
-{
-    (void)launch;
-    (void)arena;
-    (void)first;
-    (void)count;
-}
+#include <CL/cl.h>
 
 // The kernels never touch this memory.
 static char origin;
@@ -24,7 +17,7 @@ static struct als_pipe_argument buffer(size_t offset, size_t size)
 static uint32_t promises_for(uint32_t flags, struct als_pipe_argument first, struct als_pipe_argument second,
                              size_t offset, struct als_pipe_resource *variables)
 {
-    struct rig_kernel kernel = {do_nothing, .flags = flags, {ALS_ARGUMENT_GLOBAL, ALS_ARGUMENT_CONSTANT}};
+    struct rig_kernel kernel = {rig_do_nothing, .flags = flags, {ALS_ARGUMENT_GLOBAL, ALS_ARGUMENT_CONSTANT}};
     rig_open(&kernel);
     struct als_pipe_launch launch = {
         {1, {offset}, {64, 1, 1}}, (struct als_pipe_argument[]){first, second}, NULL, variables};
@@ -60,7 +53,7 @@ static void promises_only_what_is_true(void **state)
 static void knows_the_first_few_local_sizes(void **state)
 {
     (void)state;
-    struct rig_kernel kernel = {do_nothing, .flags = ALS_KERNEL_SEES_GROUPS};
+    struct rig_kernel kernel = {rig_do_nothing, .flags = ALS_KERNEL_SEES_GROUPS};
     rig_open(&kernel);
     for (size_t i = 0; i < 60; i++)
         rig_launch(rig_context, &kernel, 100 * (2 + (i % 20)), 2 + (i % 20), NULL);
@@ -81,7 +74,7 @@ static void knows_the_first_few_local_sizes(void **state)
 static void one_version_serves_a_kernel_blind_to_groups(void **state)
 {
     (void)state;
-    struct rig_kernel kernel = {do_nothing};
+    struct rig_kernel kernel = {rig_do_nothing};
     rig_open(&kernel);
     for (size_t size = 2; size < 300; size++)
         rig_launch(rig_context, &kernel, size * 7, size % 2 ? size : 0, NULL);
@@ -95,7 +88,7 @@ static void a_single_work_item_gets_scalar_code(void **state)
 {
     (void)state;
     for (int sub_groups = 0; sub_groups < 2; sub_groups++) {
-        struct rig_kernel kernel = {do_nothing, .flags = sub_groups ? ALS_KERNEL_USES_SUB_GROUPS : 0};
+        struct rig_kernel kernel = {rig_do_nothing, .flags = sub_groups ? ALS_KERNEL_USES_SUB_GROUPS : 0};
         rig_open(&kernel);
         rig_launch(rig_context, &kernel, 1, 0, NULL);
         assert_int_equal(kernel.variants[0].width, !sub_groups);
@@ -103,10 +96,37 @@ static void a_single_work_item_gets_scalar_code(void **state)
     }
 }
 
+static void knows_formats_and_samplers(void **state)
+{
+    (void)state;
+    struct rig_kernel kernel = {rig_do_nothing, .kinds = {ALS_ARGUMENT_IMAGE, ALS_ARGUMENT_SAMPLER}};
+    rig_open(&kernel);
+    // Only a change of format or sampler, or an image too large for 32-bit offsets, needs other code.
+    const struct {
+        uint32_t order, sampler;
+        size_t rows;
+        unsigned versions;
+    } steps[] = {{CL_RGBA, 0x12, 4, 1}, {CL_RGBA, 0x12, 9, 1}, {CL_BGRA, 0x12, 9, 2},
+                 {CL_BGRA, 0x14, 9, 3}, {CL_RGBA, 0x12, 4, 3}, {CL_RGBA, 0x12, 1 << 15, 4}};
+    for (size_t i = 0; i < sizeof steps / sizeof steps[0]; i++) {
+        struct als_pipe_image_layout layout = {
+            CL_MEM_OBJECT_IMAGE2D, {steps[i].order, CL_UNORM_INT8}, {64, steps[i].rows, 1}, 1, 1 << 16};
+        struct als_pipe_argument arguments[] = {buffer(0, steps[i].rows << 16),
+                                                {.sampler = steps[i].sampler}};
+        arguments[0].image = &layout;
+        rig_context->launch_grid(rig_context, kernel.state,
+                                 &(struct als_pipe_launch){{1, {0}, {64, 1, 1}}, arguments});
+        assert_int_equal(kernel.generated, steps[i].versions);
+    }
+    assert_int_equal(kernel.variants[0].known[2].value >> ALS_CPU_IS_SMALL, 1);
+    assert_int_equal(kernel.variants[3].known[2].value >> ALS_CPU_IS_SMALL, 0);
+    rig_close(&kernel);
+}
+
 static void versions_are_bounded_and_guarded(void **state)
 {
     (void)state;
-    struct rig_kernel kernel = {do_nothing};
+    struct rig_kernel kernel = {rig_do_nothing};
     rig_open(&kernel);
     uint32_t seed = 1;
     for (int i = 0; i < 2000; i++) {
@@ -134,7 +154,7 @@ static void versions_are_bounded_and_guarded(void **state)
 static void a_failed_generation_gives_its_log_and_is_tried_again(void **state)
 {
     (void)state;
-    struct rig_kernel kernel = {do_nothing, .failure = "the compiler was killed"};
+    struct rig_kernel kernel = {rig_do_nothing, .failure = "the compiler was killed"};
     rig_open(&kernel);
     assert_int_equal(rig_launch(rig_context, &kernel, 64, 0, NULL), ALS_PIPE_FAILED);
     assert_string_equal(rig_context->last_error(rig_context),
@@ -151,6 +171,7 @@ int main(void)
         cmocka_unit_test(knows_the_first_few_local_sizes),
         cmocka_unit_test(one_version_serves_a_kernel_blind_to_groups),
         cmocka_unit_test(a_single_work_item_gets_scalar_code),
+        cmocka_unit_test(knows_formats_and_samplers),
         cmocka_unit_test(versions_are_bounded_and_guarded),
         cmocka_unit_test(a_failed_generation_gives_its_log_and_is_tried_again),
     };

@@ -239,6 +239,22 @@ static void floats_add_and_compare(void **state)
     assert_true(cells.wide[0] == ITEMS * (ITEMS - 1) * 0.5 && cells.wide[1] == 6 - ITEMS);
 }
 
+static void neighbouring_halves_are_apart(void **state)
+{
+    if (!harness_supports(*state, "cl_ext_float_atomics") || !harness_supports(*state, "cl_khr_fp16"))
+        skip();
+    const char *source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                         "kernel void k(global atomic_half *cells) {\n"
+                         "    if (get_global_id(0) % 20) return;\n"
+                         "    atomic_fetch_add(cells, 1.0h);\n"
+                         "    atomic_fetch_max(cells + 1, (half)get_group_id(0));\n"
+                         "    atomic_exchange(cells + 2, -2.0h);\n"
+                         "}\n";
+    cl_half cells[4] = {0};
+    run_on_cells(*state, source, "-cl-std=CL3.0", cells, sizeof cells);
+    assert_memory_equal(cells, ((cl_half[]){0x63d0, 0x5e3c, 0xc000, 0}), sizeof cells); // 1000, 399, -2
+}
+
 #define FLAVOUR(name, ...)                                                                                   \
     {                                                                                                        \
         #name, operations_lose_nothing, .initial_state = &(struct flavour)                                   \
@@ -262,6 +278,7 @@ int main(void)
         cmocka_unit_test(the_last_group_sees_what_others_fenced),
         cmocka_unit_test(flags_and_stores_make_locks),
         cmocka_unit_test(floats_add_and_compare),
+        cmocka_unit_test(neighbouring_halves_are_apart),
     };
     return harness_run(tests);
 }

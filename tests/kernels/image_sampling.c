@@ -242,6 +242,17 @@ static void changes_an_array_of_depths(void **state)
     assert_memory_equal(facts, ((cl_int[8]){WIDTH, HEIGHT, DEPTH, WIDTH}), sizeof facts);
 }
 
+static void reads_and_writes_halves(void **state)
+{
+    if (!harness_supports(*state, "__opencl_c_read_write_images") || !harness_supports(*state, "cl_khr_fp16"))
+        skip();
+    const char *source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                         "kernel void k(read_write image2d_array_t image, global int *facts) {\n" AT
+                         "    write_imageh(image, at, 2.0h * read_imageh(image, at));\n"
+                         "}\n";
+    run_on_image(*state, source, CL_MEM_OBJECT_IMAGE2D_ARRAY, CL_R, (cl_int[8]){0});
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -249,6 +260,7 @@ int main(void)
         cmocka_unit_test(samples_at_whole_coordinates),
         cmocka_unit_test(changes_a_volume_in_place_and_nothing_outside),
         cmocka_unit_test(changes_an_array_of_depths),
+        cmocka_unit_test(reads_and_writes_halves),
     };
     return harness_run(tests);
 }

@@ -1,3 +1,7 @@
 foreach name : ['async_copies', 'atomics', 'image_formats', 'image_sampling', 'work_items']
-  test(name, executable(name, name + '.c', dependencies: harness), suite: 'library', kwargs: test_defaults)
+  program = executable(name, name + '.c', dependencies: harness)
+  test(name, program, suite: 'library', kwargs: test_defaults)
+  test(name + '_general_sse2', program, suite: 'long', kwargs: test_defaults + {
+    'env': test_environment + {'ALSIKE_CPU_SPECIALISE': '0', 'ALSIKE_CPU_FEATURES': 'sse2'},
+  })
 endforeach
