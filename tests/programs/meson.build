@@ -1,4 +1,4 @@
-foreach name : ['building', 'kernels', 'launches', 'linking', 'printing']
+foreach name : ['building', 'kernels', 'launches', 'linking', 'object_arguments', 'printing']
   program = executable(name, name + '.c', dependencies: harness)
   test('programs ' + name, program, suite: 'library', kwargs: test_defaults)
   if name in ['building', 'kernels', 'printing']
