@@ -76,7 +76,7 @@ static void one_version_serves_a_kernel_blind_to_groups(void **state)
     (void)state;
     struct rig_kernel kernel = {rig_do_nothing};
     rig_open(&kernel);
-    for (size_t size = 2; size < 300; size++)
+    for (size_t size = ALS_CPU_FEW_LIMIT; size < 300; size++)
         rig_launch(rig_context, &kernel, size * 7, size % 2 ? size : 0, NULL);
     assert_int_equal(kernel.generated, 1);
     assert_int_equal(kernel.variants[0].known_count + kernel.variants[0].width, 0);

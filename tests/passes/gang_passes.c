@@ -42,6 +42,18 @@ static void the_gang_fits_the_group(void **state)
     assert_int_equal(gang_for(256, 1, (struct polling){.waits = true}).width, 1);
 }
 
+static void a_few_work_items_get_lanes_only_for_a_loop(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_case("define void @k() {\n  ret void\n}\n");
+    assert_true(wants_lanes(test->kernel, &test->plan));
+    test->variant.promises = ALS_CPU_FEW;
+    assert_false(wants_lanes(test->kernel, &test->plan));
+    test = open_sum("add i32 %row, %x");
+    test->variant.promises = ALS_CPU_FEW;
+    assert_true(wants_lanes(test->kernel, &test->plan));
+}
+
 static void a_sub_group_is_one_gang(void **state)
 {
     (void)state;
@@ -60,13 +72,12 @@ static void only_whole_vector_code_stays_whole(void **state)
 #define LOADED                                                                                               \
     "define void @k() {\n  %x = call i32 @als.item.0()\n  %p = getelementptr <4 x float>, ptr @n, i32 %x\n"  \
     "  %v = load <4 x float>, ptr %p\n"
-    assert_true(prefers_whole_vectors(
-        open_case(LOADED "  %w = fadd <4 x float> %v, %v\n  store <4 x float> %w, ptr %p\n  ret void\n}\n")
-            ->kernel));
-    assert_false(prefers_whole_vectors(
-        open_case(LOADED
-                  "  %w = extractelement <4 x float> %v, i32 1\n  store float %w, ptr %p\n  ret void\n}\n")
-            ->kernel));
+    struct ir_case *test =
+        open_case(LOADED "  %w = fadd <4 x float> %v, %v\n  store <4 x float> %w, ptr %p\n  ret void\n}\n");
+    assert_true(prefers_whole_vectors(test->kernel, &test->plan));
+    test = open_case(
+        LOADED "  %w = extractelement <4 x float> %v, i32 1\n  store float %w, ptr %p\n  ret void\n}\n");
+    assert_false(prefers_whole_vectors(test->kernel, &test->plan));
 }
 
 static void lanes_beyond_the_group_are_guarded(void **state)
@@ -149,6 +160,7 @@ int run_gang_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_gang_fits_the_group),
+        cmocka_unit_test(a_few_work_items_get_lanes_only_for_a_loop),
         cmocka_unit_test(a_sub_group_is_one_gang),
         cmocka_unit_test(only_whole_vector_code_stays_whole),
         cmocka_unit_test(lanes_beyond_the_group_are_guarded),

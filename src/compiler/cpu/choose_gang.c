@@ -24,6 +24,8 @@
 struct profile {
     double weight;        // of all operations on vectors
     double bytes;         // likewise, each times the bytes of one lane
+    double accesses;      // of loads and stores
+    double in_pieces;     // of those that move short vectors which are then split, and so give work enough
     double scattered;     // of the accesses that go lane by lane
     double shared_reads;  // of the vector loads in loops that all rows have in common
     double loop_reads;    // of all vector loads in loops
@@ -43,16 +45,60 @@ static double weight_at(const struct flow *flow, int node)
     return weight;
 }
 
+static bool has_loop(LLVMValueRef function)
+{
+    struct flow flow;
+    build_flow(&flow, function);
+    bool found = false;
+    for (int node = 0; node < flow.count; node++)
+        found |= flow.nodes[node].end != NO_NODE;
+    free_flow(&flow);
+    return found;
+}
+
+// A few work-items without a loop are done in microseconds either way, and scalar code is much sooner made.
+bool wants_lanes(LLVMValueRef kernel, const struct plan *plan)
+{
+    if (plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS)
+        return true;
+    if (plan->variant->width)
+        return plan->variant->width > 1;
+    bool lengthy = !promises(plan, ALS_CPU_FEW);
+    value_list functions = callees_first(kernel);
+    for (size_t i = 0; !lengthy && i < functions.count; i++)
+        lengthy = has_loop(functions.items[i]);
+    free((void *)functions.items);
+    return lengthy;
+}
+
 static bool moves_elements(LLVMValueRef instruction)
 {
     return LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction) ||
            LLVMIsAShuffleVectorInst(instruction);
 }
 
+// A colour is a vector, but unless its pixel is one too it is packed and unpacked by component.
+static bool has_packed_pixels(const struct plan *plan)
+{
+    uint32_t end = sizeof(struct als_cpu_launch);
+    for (uint32_t i = 0; i < plan->kernel->argument_count; i++) {
+        uint32_t offset = als_cpu_place_argument(&plan->kernel->arguments[i], &end);
+        if (plan->kernel->arguments[i].kind != ALS_ARGUMENT_IMAGE)
+            continue;
+        const struct als_cpu_known_word *traits =
+            find_known_word(plan, offset + offsetof(struct als_cpu_image, traits));
+        if (!traits || (traits->value >> ALS_CPU_PIXEL_BYTES & UINT8_MAX) != 4 * sizeof(float))
+            return true;
+    }
+    return false;
+}
+
 // Code that treats short vectors as wholes is best left so: splitting them costs a transposition at each
 // access.
-bool prefers_whole_vectors(LLVMValueRef kernel)
+bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan)
 {
+    if (has_packed_pixels(plan))
+        return false;
     struct shapes shapes = {.gang = {2, 1}};
     analyse_shapes(&shapes, kernel);
     double whole = 0;
@@ -68,8 +114,7 @@ bool prefers_whole_vectors(LLVMValueRef kernel)
             double weight = weight_at(&shapes.flow, node);
             if (moves_elements(instruction) ||
                 (is_vector(type) &&
-                 (element_count(type) == 3 || (shapes.nodes[node].joins && LLVMIsAPHINode(instruction) &&
-                                               node && shapes.nodes[node].partial))))
+                 (element_count(type) == 3 || (shapes.nodes[node].joins && LLVMIsAPHINode(instruction)))))
                 piecewise += weight;
             else if (is_vector(type))
                 whole += weight;
@@ -82,6 +127,13 @@ bool prefers_whole_vectors(LLVMValueRef kernel)
 static double lane_bytes(LLVMTargetDataRef layout, LLVMTypeRef type)
 {
     return is_void(type) ? 0 : (double)LLVMStoreSizeOfType(layout, type);
+}
+
+static bool is_split(LLVMValueRef access)
+{
+    if (LLVMIsAStoreInst(access))
+        return moves_elements(LLVMGetOperand(access, 0));
+    return LLVMGetFirstUse(access) && moves_elements(LLVMGetUser(LLVMGetFirstUse(access)));
 }
 
 static void profile_instruction(struct profile *profile, const struct shapes *shapes, int node,
@@ -99,6 +151,8 @@ static void profile_instruction(struct profile *profile, const struct shapes *sh
     int loop = flow->nodes[node].loop;
     profile->weight += weight;
     profile->bytes += weight * lane_bytes(layout_of(shapes->function), type);
+    profile->accesses += address ? weight : 0;
+    profile->in_pieces += address && element_count(type) > 2 && is_split(instruction) ? weight : 0;
     if (address && (is_varying(shape_of(shapes, address)) || is_ordered_access(instruction)))
         profile->scattered += weight;
     if (loop == NO_NODE)
@@ -180,7 +234,8 @@ static unsigned wanted_lanes(const struct profile *profile, const struct machine
                              unsigned one_register)
 {
     unsigned registers = 2;
-    if (profile->instructions > LARGE_KERNEL || 4 * profile->scattered > profile->weight)
+    if (profile->instructions > LARGE_KERNEL || 4 * profile->scattered > profile->weight ||
+        2 * profile->in_pieces > profile->accesses)
         registers = 1;
     else if (profile->carried_bytes > 0)
         registers = 2 * profile->divergent > profile->looped ? 2 : 4;
@@ -228,14 +283,14 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
     if (plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS)
         return sub_group_gang(plan);
     // Lanes that wait for each other would wait for ever, and those that compete would mostly lose.
-    if (plan->variant->width == 1 || polling.waits || (polling.retries && !plan->variant->width))
+    if (polling.waits || (polling.retries && !plan->variant->width))
         return (struct gang){1, 1};
 
     const struct machine *machine = plan->machine;
     struct profile profile = profile_kernel(kernel, machine->vector_bytes / 4);
     double typical_bytes = profile.weight > 0 ? profile.bytes / profile.weight : 4;
     unsigned one_register =
-        power_of_two_below(1.4 * machine->vector_bytes / (typical_bytes > 2 ? typical_bytes : 2));
+        power_of_two_below(1.4 * machine->vector_bytes / (typical_bytes > 4 ? typical_bytes : 4));
     one_register = one_register < 2 ? 2 : one_register;
     unsigned lanes = plan->variant->width ? plan->variant->width
                                           : smaller(wanted_lanes(&profile, machine, one_register), MAX_WIDTH);

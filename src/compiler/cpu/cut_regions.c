@@ -101,6 +101,10 @@ static LLVMValueRef declare_step(LLVMBuilderRef builder, LLVMValueRef kernel)
 static void move_private_variables(LLVMBuilderRef builder, struct regions *regions)
 {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(regions->step);
+    FOR_EACH_INSTRUCTION (marker, regions->step) {
+        if (is_call_to_prefix(marker, "llvm.lifetime."))
+            LLVMInstructionEraseFromParent(marker);
+    }
     FOR_EACH_INSTRUCTION (variable, regions->step) {
         if (!LLVMIsAAllocaInst(variable))
             continue;

@@ -26,7 +26,8 @@ struct polling {
 struct polling mark_yields(LLVMValueRef function);
 
 // Towards the code of one gang.
-bool prefers_whole_vectors(LLVMValueRef kernel);
+bool wants_lanes(LLVMValueRef kernel, const struct plan *plan);
+bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan);
 struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling);
 void place_work_items(LLVMValueRef kernel, const struct plan *plan);
 bool interleave_private(LLVMValueRef function, unsigned lanes);

@@ -68,11 +68,20 @@ static LLVMValueRef build_offsets(struct vectorizer *v, LLVMValueRef address)
     return offsets ? LLVMBuildAdd(builder, offsets, broadcast(v, shared), "") : NULL;
 }
 
-// Whether a pointer is the start of an object, and so can be read if any part of the object can.
+// Whether a pointer is the start of an object, and so can be read if any part of the object can. An argument
+// may point to the middle or the end of shared virtual memory.
 static bool starts_object(LLVMValueRef root)
 {
-    return LLVMIsAAllocaInst(root) || LLVMIsAGlobalVariable(root) || is_invariant_load(root) ||
-           context_value_of(root) != NOT_CONTEXT;
+    return LLVMIsAAllocaInst(root) || LLVMIsAGlobalVariable(root) || context_value_of(root) != NOT_CONTEXT;
+}
+
+static LLVMValueRef harmless_offsets(struct vectorizer *v, LLVMValueRef root, LLVMValueRef offsets)
+{
+    if (starts_object(root))
+        return LLVMConstNull(LLVMTypeOf(offsets));
+    LLVMValueRef active =
+        build_binary_intrinsic(v->builder, "llvm.cttz", mask_bits(v, v->mask), integer(v->builder, 1, true));
+    return broadcast(v, LLVMBuildExtractElement(v->builder, offsets, active, ""));
 }
 
 static LLVMValueRef harmless_address(struct vectorizer *v, LLVMValueRef access)
@@ -110,9 +119,9 @@ LLVMValueRef scatter_or_gather(struct vectorizer *v, LLVMValueRef access)
 
     LLVMValueRef address = accessed_address(access);
     LLVMValueRef root = address_root(address);
-    struct shape root_shape = shape_of(&v->shapes, root);
-    bool by_offsets = is_in_small_object(v, address) && is_uniform_in_row(root_shape) &&
-                      (whole || !v->mask || (starts_object(root) && !root_shape.by_row));
+
+    bool by_offsets = is_in_small_object(v, address) && is_uniform_in_row(shape_of(&v->shapes, root)) &&
+                      (whole || !v->may_be_idle || starts_object(root));
     LLVMValueRef offsets = by_offsets ? build_offsets(v, address) : NULL;
     if (whole) {
         LLVMValueRef pointers =
@@ -124,7 +133,7 @@ LLVMValueRef scatter_or_gather(struct vectorizer *v, LLVMValueRef access)
     if (v->mask)
         places =
             blend(v, v->mask, places,
-                  offsets ? LLVMConstNull(LLVMTypeOf(offsets)) : broadcast(v, harmless_address(v, access)));
+                  offsets ? harmless_offsets(v, root, offsets) : broadcast(v, harmless_address(v, access)));
     LLVMValueRef addresses[MAX_WIDTH];
     for (unsigned lane = 0; lane < v->width; lane++) {
         LLVMValueRef place = LLVMBuildExtractElement(builder, places, integer(builder, 32, lane), "");

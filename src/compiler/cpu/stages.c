@@ -82,28 +82,13 @@ static void normalise_all_flow(const struct stages *stages)
         normalise_flow(function);
 }
 
-// A colour is a vector, but unless its pixel is one too it is packed and unpacked by component.
-static bool has_packed_pixels(const struct plan *plan)
-{
-    uint32_t end = sizeof(struct als_cpu_launch);
-    for (uint32_t i = 0; i < plan->kernel->argument_count; i++) {
-        uint32_t offset = als_cpu_place_argument(&plan->kernel->arguments[i], &end);
-        if (plan->kernel->arguments[i].kind != ALS_ARGUMENT_IMAGE)
-            continue;
-        const struct als_cpu_known_word *traits =
-            find_known_word(plan, offset + offsetof(struct als_cpu_image, traits));
-        if (!traits || (traits->value >> ALS_CPU_PIXEL_BYTES & UINT8_MAX) != 4 * sizeof(float))
-            return true;
-    }
-    return false;
-}
-
 static void prepare_lanes(struct stages *stages)
 {
-    FOR_EACH_DEFINITION (function, stages->module)
-        expand_transfers(function);
-    normalise_all_flow(stages);
-    stages->whole_vectors = !has_packed_pixels(stages->plan) && prefers_whole_vectors(stages->kernel);
+    FOR_EACH_DEFINITION (function, stages->module) {
+        if (expand_transfers(function))
+            normalise_flow(function);
+    }
+    stages->whole_vectors = prefers_whole_vectors(stages->kernel, stages->plan);
     optimise(stages, stages->whole_vectors ? "function(sroa)" : splitting_passes);
     normalise_all_flow(stages);
 }
@@ -116,12 +101,12 @@ static bool has_several_gangs(const struct plan *plan)
 static void form_gang(struct stages *stages)
 {
     struct plan *plan = stages->plan;
-    if (plan->variant->width != 1 || plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS)
+    normalise_all_flow(stages);
+    bool in_lanes = wants_lanes(stages->kernel, plan);
+    if (in_lanes)
         prepare_lanes(stages);
-    else
-        normalise_flow(stages->kernel);
     struct polling polling = mark_yields(stages->kernel);
-    plan->gang = choose_gang(stages->kernel, plan, polling);
+    plan->gang = in_lanes ? choose_gang(stages->kernel, plan, polling) : (struct gang){1, 1};
     place_work_items(stages->kernel, plan);
     if (plan->gang.width == 1)
         return;

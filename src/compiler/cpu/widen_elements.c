@@ -28,6 +28,8 @@ static LLVMValueRef extract(struct vectorizer *v, LLVMValueRef wide, LLVMTypeRef
     LLVMTypeRef packed = packed_type(v, type);
     if (packed) {
         unsigned bits = element_bits(v, type);
+        // One unset element must not poison its neighbours.
+        wide = LLVMBuildFreeze(builder, wide, "");
         LLVMValueRef shifted = LLVMBuildLShr(builder, LLVMBuildBitCast(builder, wide, packed, ""),
                                              integer_like(packed, (int64_t)index * bits), "");
         LLVMValueRef element =
@@ -47,7 +49,6 @@ static LLVMValueRef pack(struct vectorizer *v, const LLVMValueRef *elements, LLV
     unsigned bits = element_bits(v, type);
     LLVMValueRef whole = LLVMConstNull(packed);
     for (unsigned i = 0; i < element_count(type); i++) {
-        // One unset element must not poison its neighbours.
         LLVMValueRef part = LLVMBuildFreeze(builder, elements[i], "");
         part = LLVMBuildBitCast(builder, part, LLVMVectorType(integer_type(builder, bits), v->width), "");
         part = LLVMBuildShl(builder, LLVMBuildZExt(builder, part, packed, ""),

@@ -123,6 +123,8 @@ static void gather_facts(const struct cpu_screen *screen, const struct cpu_kerne
 
     if (!settings->width && suits_scalar_code(kernel, grid, screen->caps.compute_units))
         facts->width = 1;
+    else if (!settings->width && count_items(grid) <= ALS_CPU_FEW_LIMIT)
+        facts->promises |= ALS_CPU_FEW;
     study_arguments(kernel, launch, facts);
     for (int i = 0; i < 3; i++) {
         if (grid->offset[i] >= ALS_CPU_SMALL_LIMIT ||
