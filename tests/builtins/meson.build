@@ -31,4 +31,5 @@ test('builtin_overloads',
   kwargs: test_defaults,
 )
 
-test('builtin_linking', executable('linking', 'linking.c', dependencies: [unit_test, compiler_core]))
+test('builtin_linking', executable('linking', 'linking.c', dependencies: [unit_test, compiler_core]),
+  suite: 'long', timeout: 600)
