@@ -102,7 +102,7 @@
     HALF_FUNCTION(X, "rsqrt(x)", 1 / sqrtl(x), true)                                                         \
     HALF_FUNCTION(X, "sin(x)", sinl(x), !(fabsl(x) > 0x1p16))                                                \
     HALF_FUNCTION(X, "sqrt(x)", sqrtl(x), true)                                                              \
-    HALF_FUNCTION(X, "tan(x)", tanl(x), !(fabsl(x) > 0x1p16))                                                \
+    HALF_FUNCTION(X, "tan(x)", tanl(x), true)                                                                \
     NATIVE(X, "cos(x)", cosl(x), fabsl(x) < 0x1p20)                                                          \
     NATIVE(X, "divide(x, y)", x / y, true)                                                                   \
     NATIVE(X, "exp(x)", expl(x), !(x < -87 && x > -105) && !(x > 88 && x < 89))                              \

@@ -34,10 +34,10 @@ builtin_files = [
 
 # These are compiled for float and again for double.
 builtin_precision_files = [
-  'math/arctangent.cl',
   'math/error_function.cl',
   'math/exponential.cl',
   'math/gamma.cl',
+  'math/inverse_trigonometric.cl',
   'math/libclc_repairs.cl',
   'math/logarithm.cl',
   'math/power.cl',

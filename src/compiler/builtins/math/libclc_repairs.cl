@@ -1,17 +1,11 @@
 // Functions that libclc gets right but for a special value.
 #include "math/real.h"
 
-OVERLOAD real __libclc_asin(real x);
 OVERLOAD real __libclc_asinpi(real x);
 OVERLOAD real __libclc_atanpi(real x);
 OVERLOAD real __libclc_lgamma_r(real x, private int *sign);
 
-// These three lose the sign of zero.
-OVERLOAD real asin(real x)
-{
-    return copysign(__libclc_asin(x), x);
-}
-
+// These two lose the sign of zero.
 OVERLOAD real asinpi(real x)
 {
     return copysign(__libclc_asinpi(x), x);

@@ -1,3 +1,4 @@
+// The logarithms, and the inverse hyperbolic functions.
 #include "math/logarithm.h"
 
 // ln(1 + f) - f + addend.
@@ -17,11 +18,12 @@ static inline real log_excess(real f, real addend)
 // Adding this changes nothing, not even the sign of zero, so the compiler drops the addition.
 #define NOTHING REAL(-0.0)
 
-// The logarithm of zero, infinity or a negative number, in any base; else the result.
+// The logarithm of zero, infinity or a negative number, in any base; else the result. Only for an infinite x
+// is the difference above the result. One test for both ends of the range would take more instructions.
 static inline real unless_special(real x, real result)
 {
-    real special = choose(x == 0, -REAL_INFINITY, from_bits(bits_of(x) | -(real_bits)(x < 0)));
-    return choose((x > 0) & (x < REAL_INFINITY), result, special);
+    result = at_least(x - BY_PRECISION(FLT_MAX, DBL_MAX), result);
+    return choose(x > 0, result, choose(x == 0, -REAL_INFINITY, REAL_NAN));
 }
 
 OVERLOAD real log(real x)
@@ -56,6 +58,29 @@ OVERLOAD real log1p(real x)
     real correction = mad(parts.exponent, LN2_TAIL, (x - (sum - 1)) / sum);
     real result = mad(parts.exponent, LN2_HEAD, parts.fraction + log_excess(parts.fraction, correction));
     return unless_special(sum, copysign(result, x));
+}
+
+// From here on both inverse functions are ln 2(x + 1), and a little further on x^2 would overflow.
+#define FAR_HYPERBOLIC REAL(0x1p60)
+
+OVERLOAD real asinh(real x)
+{
+    real size = fabs(x), square = size * size;
+    bool far = size > FAR_HYPERBOLIC;
+    return copysign(log1p(size + choose(far, 0, square / (1 + sqrt(1 + square)))) + choose(far, M_LN2, 0), x);
+}
+
+OVERLOAD real acosh(real x)
+{
+    real excess = x - 1;
+    bool far = x > FAR_HYPERBOLIC;
+    real result = log1p(excess + choose(far, 0, sqrt(excess * (x + 1)))) + choose(far, M_LN2, 0);
+    return choose(x < 1, REAL_NAN, result);
+}
+
+OVERLOAD real atanh(real x)
+{
+    return copysign(log1p(2 * (fabs(x) / (1 - fabs(x)))) / 2, x);
 }
 
 #if !IS_DOUBLE

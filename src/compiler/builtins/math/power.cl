@@ -2,43 +2,45 @@
 #include "math/exponential.h"
 #include "math/logarithm.h"
 
-// y ln x, for an x that is not negative. It is NaN for 0^0, infinity^0 and 1^infinity.
-ALWAYS_INLINE struct pair log_of_power(real x, real y, real y_tail)
+// |x|^y, where `y_tail` counts only if `has_tail`. It is NaN for 0^0, infinity^0 and 1^infinity.
+ALWAYS_INLINE real power_of_size(real x, real y, bool has_tail, real y_tail)
 {
-    struct pair logarithm = precise_log(x);
-    real head = choose(x == 0, -REAL_INFINITY, choose(x < REAL_INFINITY, logarithm.head, x));
+    real size = fabs(x);
+    struct pair logarithm = precise_log(size);
+    real head = choose(size == 0, -REAL_INFINITY, choose(size < REAL_INFINITY, logarithm.head, size));
     struct pair product = exact_product(y, head);
     product.tail = mad(y, logarithm.tail, product.tail);
-    if (!__builtin_constant_p(y_tail))
+    if (has_tail)
         product.tail = mad(y_tail, head, product.tail);
-    return product;
+    return scaled_exp_of_pair(1, product);
 }
 
 OVERLOAD real powr(real x, real y)
 {
-    return choose(x < 0, REAL_NAN, scaled_exp_of_pair(1, log_of_power(fabs(x), y, 0)));
+    return choose(x < 0, REAL_NAN, power_of_size(x, y, false, 0));
 }
 
+// Here and in pown the last select leaves a single multiplication of the commonest use, a square.
 OVERLOAD real pow(real x, real y)
 {
-    real size = scaled_exp_of_pair(1, log_of_power(fabs(x), y, 0));
-    size = choose((y == 0) | (fabs(x) == 1), 1, size);
-    bool whole = trunc(y) == y, even = trunc(y / 2) == y / 2;
-    real result = choose(whole & !even, copysign(size, x), size);
-    return choose(!whole & (x < 0) & (x > -REAL_INFINITY), REAL_NAN, result);
+    real size = choose((y == 0) | (fabs(x) == 1), 1, power_of_size(x, y, false, 0));
+    real if_whole = choose(trunc(y / 2) == y / 2, size, copysign(size, x));
+    // The product is NaN for an infinite x, which has fractional powers though it is negative.
+    real if_fraction = choose(mad(x, 0, x) < 0, REAL_NAN, size);
+    return choose(y == 2, x * x, choose(trunc(y) == y, if_whole, if_fraction));
 }
 
 OVERLOAD real pown(real x, int n)
 {
     // A float cannot hold every int.
     struct pair y = IS_DOUBLE ? (struct pair){n, 0} : exact_sum(n & ~0xff, n & 0xff);
-    real size = scaled_exp_of_pair(1, log_of_power(fabs(x), y.head, y.tail));
-    return choose(n == 0, 1, choose(n & 1, copysign(size, x), size));
+    real size = choose(n == 0, 1, power_of_size(x, y.head, !IS_DOUBLE, y.tail));
+    return choose(n == 2, x * x, choose(n & 1, copysign(size, x), size));
 }
 
 OVERLOAD real rootn(real x, int n)
 {
     real y = 1 / REAL(n);
-    real size = scaled_exp_of_pair(1, log_of_power(fabs(x), y, residual(1, y, n) * y));
+    real size = power_of_size(x, y, true, residual(1, y, n) * y);
     return choose(n & 1, copysign(size, x), choose((n == 0) | (x < 0), REAL_NAN, size));
 }

@@ -23,7 +23,7 @@ UNARY(native_exp10, native_exp2(x * 0x1.a934fp1f))
 UNARY(native_log10, native_log2(x) * 0x1.344136p-2f)
 BINARY(native_powr, native_exp2(y * native_log2(x)))
 
-// These must be right for special values and, but for the trigonometric ones, over the whole range.
+// These must be right for special values and, but for half_sin and half_cos, over the whole range.
 UNARY(half_cos, native_cos(x))
 BINARY(half_divide, x / y)
 UNARY(half_exp, exp(x))
@@ -37,4 +37,4 @@ UNARY(half_recip, 1 / x)
 UNARY(half_rsqrt, 1 / __builtin_elementwise_sqrt(x))
 UNARY(half_sin, native_sin(x))
 UNARY(half_sqrt, __builtin_elementwise_sqrt(x))
-UNARY(half_tan, native_tan(x))
+UNARY(half_tan, tan(x))

@@ -1,5 +1,36 @@
 #include "math/real.h"
 
+// asin |x| up to 1/2. Beyond, it is half of acos |x|, which is asin sqrt((1 - |x|) / 2).
+static inline real narrow_arcsine(real x)
+{
+    bool far = fabs(x) > REAL(0.5);
+    real far_square = mad(fabs(x), -0.5, 0.5);
+    real square = choose(far, far_square, x * x), t = choose(far, sqrt(far_square), fabs(x));
+    // (asin t - t) / t^3.
+#if IS_DOUBLE
+    real cubic = POLYNOMIAL(square, 0x1.5555555555387p-3, 0x1.333333336f878p-4, 0x1.6db6db41d496ap-5,
+                            0x1.f1c72c6d0e278p-6, 0x1.6e89ef802f69ap-6, 0x1.1c6c275bbcefbp-6,
+                            0x1.c6f885858c3dap-7, 0x1.8ee472b014681p-7, 0x1.aab5705a527ffp-8,
+                            0x1.40b0ab4afc2b2p-6, -0x1.0af2ef5e7d395p-6, 0x1.05cdb443ef58p-5);
+#else
+    real cubic = POLYNOMIAL(square, 0x1.5555cap-3f, 0x1.33016cp-4f, 0x1.7489e6p-5f, 0x1.8bb84p-6f,
+                            0x1.59c9dcp-5f);
+#endif
+    return mad(t * square, cubic, t);
+}
+
+OVERLOAD real asin(real x)
+{
+    real angle = narrow_arcsine(x);
+    return copysign(choose(fabs(x) > REAL(0.5), mad(angle, -2, M_PI_2), angle), x);
+}
+
+OVERLOAD real acos(real x)
+{
+    real angle = copysign(narrow_arcsine(x), x);
+    return choose(fabs(x) > REAL(0.5), mad(angle, 2, choose(x < 0, M_PI, 0)), REAL(M_PI_2) - angle);
+}
+
 // atan t for 0 <= t <= 1.
 static inline real narrow_arctangent(real t)
 {
