@@ -113,20 +113,21 @@ static void only_local_atomics_become_plain(void **state)
     assert_occurs("store i32", 2);
 }
 
-static void masks_cross_blocks_wide(void **state)
+static void masks_are_kept_wide(void **state)
 {
     (void)state;
-    assert_true(
-        widen_masks(open_case("define <8 x i32> @k(<8 x i32> %a, i1 %c) {\n"
-                              "entry:\n  %m = icmp eq <8 x i32> %a, zeroinitializer\n  br label %head\n"
-                              "head:\n  %live = phi <8 x i1> [%m, %entry], [%next, %head]\n"
-                              "  %next = xor <8 x i1> %live, %m\n  br i1 %c, label %head, label %out\n"
-                              "out:\n  %r = select <8 x i1> %next, <8 x i32> %a, <8 x i32> zeroinitializer\n"
-                              "  ret <8 x i32> %r\n}\n")
-                        ->kernel));
-    assert_occurs("phi <8 x i1>", 0);
-    assert_occurs("phi <8 x i32>", 1);
-    assert_occurs("icmp slt", 3);
+    struct ir_case *test =
+        open_case("define <8 x i32> @k(<8 x i32> %a, i1 %c) {\n"
+                  "entry:\n  %m = icmp eq <8 x i32> %a, zeroinitializer\n  br label %head\n"
+                  "head:\n  %live = phi <8 x i1> [%m, %entry], [%next, %head]\n"
+                  "  %next = xor <8 x i1> %live, %m\n  br i1 %c, label %head, label %out\n"
+                  "out:\n  %r = select <8 x i1> %next, <8 x i32> %a, <8 x i32> zeroinitializer\n"
+                  "  ret <8 x i32> %r\n}\n");
+    assert_true(widen_masks(test->kernel, 8, 16));
+    assert_occurs("<8 x i1>", 0);
+    assert_occurs("phi <4 x i32>", 2);
+    assert_occurs("xor <4 x i32>", 2);
+    assert_occurs("select <4 x i1>", 2);
 }
 
 int run_work_group_tests(void)
@@ -138,7 +139,7 @@ int run_work_group_tests(void)
         cmocka_unit_test(each_region_gets_its_own_loop),
         cmocka_unit_test(context_reaches_only_the_functions_that_ask),
         cmocka_unit_test(only_local_atomics_become_plain),
-        cmocka_unit_test(masks_cross_blocks_wide),
+        cmocka_unit_test(masks_are_kept_wide),
     };
     return cmocka_run_group_tests_name("group passes", tests, NULL, close_case);
 }

@@ -33,10 +33,13 @@ enum als_cpu_promise {
     ALS_CPU_WHOLE_GROUPS = 1 << 2,
     // The whole range has at most ALS_CPU_FEW_LIMIT work-items.
     ALS_CPU_FEW = 1 << 3,
+    // The range has at least ALS_CPU_TALL_LIMIT rows.
+    ALS_CPU_TALL = 1 << 4,
 };
 
 #define ALS_CPU_SMALL_LIMIT 0x7fff0000u
 #define ALS_CPU_FEW_LIMIT 32
+#define ALS_CPU_TALL_LIMIT 16
 #define ALS_CPU_MAX_KNOWN_WORDS 48
 
 // A 32-bit word of the launch block whose value is promised.

@@ -267,6 +267,8 @@ static struct gang sub_group_gang(const struct plan *plan)
 static unsigned choose_rows(const struct profile *profile, const struct plan *plan, unsigned width,
                             unsigned lanes)
 {
+    if (!known_local_size(plan, 1) && !promises(plan, ALS_CPU_TALL))
+        return 1;
     unsigned rows = profile->carried_bytes > 0 ? lanes / width : 1;
     if (2 * profile->shared_reads >= profile->loop_reads && profile->shared_reads > 0) {
         double room = 0.5 * plan->machine->vector_registers * plan->machine->vector_bytes;

@@ -97,28 +97,14 @@ LLVMTypeRef widen_type(LLVMTypeRef type, unsigned width)
     return wide;
 }
 
-LLVMValueRef shuffle(struct vectorizer *v, LLVMValueRef first, LLVMValueRef second, const int *picks,
-                     unsigned count)
-{
-    LLVMValueRef *indices = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
-    for (unsigned i = 0; i < count; i++)
-        indices[i] =
-            picks[i] < 0 ? LLVMGetPoison(integer_type(v->builder, 32)) : integer(v->builder, 32, picks[i]);
-    LLVMValueRef result =
-        LLVMBuildShuffleVector(v->builder, first, second ? second : LLVMGetPoison(LLVMTypeOf(first)),
-                               LLVMConstVector(indices, count), "");
-    free((void *)indices);
-    return result;
-}
-
-// Element i of the result is element (i / times) % period of the two together.
-static LLVMValueRef shuffle_in_order(struct vectorizer *v, LLVMValueRef first, LLVMValueRef second,
-                                     unsigned count, unsigned times, unsigned period)
+// Element i of the result is element (i / times) % period of the vector.
+static LLVMValueRef shuffle_in_order(struct vectorizer *v, LLVMValueRef vector, unsigned count,
+                                     unsigned times, unsigned period)
 {
     int *picks = allocate(count, sizeof(*picks));
     for (unsigned i = 0; i < count; i++)
         picks[i] = (int)(i / times % period);
-    LLVMValueRef result = shuffle(v, first, second, picks, count);
+    LLVMValueRef result = build_shuffle(v->builder, vector, NULL, picks, count);
     free(picks);
     return result;
 }
@@ -136,23 +122,13 @@ LLVMValueRef broadcast(struct vectorizer *v, LLVMValueRef value)
     if (!is_vector(type))
         value = LLVMBuildInsertElement(v->builder, LLVMGetPoison(widen_type(type, v->width)), value,
                                        integer(v->builder, 32, 0), "");
-    return shuffle_in_order(v, value, NULL, element_count(type) * v->width, 1, element_count(type));
+    return shuffle_in_order(v, value, element_count(type) * v->width, 1, element_count(type));
 }
 
 LLVMValueRef repeat_elements(struct vectorizer *v, LLVMValueRef vector, unsigned times)
 {
     unsigned count = element_count(LLVMTypeOf(vector));
-    return times == 1 ? vector : shuffle_in_order(v, vector, NULL, count * times, times, count);
-}
-
-LLVMValueRef concatenate(struct vectorizer *v, LLVMValueRef *parts, unsigned count)
-{
-    for (; count > 1; count /= 2) {
-        unsigned joined = 2 * element_count(LLVMTypeOf(parts[0]));
-        for (size_t i = 0; i < count / 2; i++)
-            parts[i] = shuffle_in_order(v, parts[2 * i], parts[2 * i + 1], joined, 1, joined);
-    }
-    return parts[0];
+    return times == 1 ? vector : shuffle_in_order(v, vector, count * times, times, count);
 }
 
 static LLVMValueRef element_index(struct vectorizer *v, LLVMValueRef lane, unsigned count, unsigned element)
@@ -202,7 +178,7 @@ LLVMValueRef insert_lane(struct vectorizer *v, LLVMValueRef wide, LLVMValueRef v
 LLVMValueRef join_lanes(struct vectorizer *v, LLVMValueRef *values)
 {
     if (is_vector(LLVMTypeOf(values[0])))
-        return concatenate(v, values, v->width);
+        return build_concatenation(v->builder, values, v->width);
     LLVMValueRef wide = LLVMGetPoison(widen_type(LLVMTypeOf(values[0]), v->width));
     for (unsigned lane = 0; lane < v->width; lane++)
         wide = insert_lane(v, wide, values[lane], integer(v->builder, 32, lane));

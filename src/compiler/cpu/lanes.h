@@ -88,11 +88,6 @@ LLVMTypeRef widen_type(LLVMTypeRef type, unsigned width);
 LLVMValueRef broadcast(struct vectorizer *v, LLVMValueRef value);
 // Each element `times` times over.
 LLVMValueRef repeat_elements(struct vectorizer *v, LLVMValueRef vector, unsigned times);
-// `second` may be NULL. Element i of the result is element pick(i) of the two together.
-LLVMValueRef shuffle(struct vectorizer *v, LLVMValueRef first, LLVMValueRef second, const int *picks,
-                     unsigned count);
-// Of a power of two of equal vectors. Changes `parts`.
-LLVMValueRef concatenate(struct vectorizer *v, LLVMValueRef *parts, unsigned count);
 // `type` is that of one lane.
 LLVMValueRef extract_lane(struct vectorizer *v, LLVMValueRef wide, LLVMTypeRef type, LLVMValueRef lane);
 LLVMValueRef insert_lane(struct vectorizer *v, LLVMValueRef wide, LLVMValueRef value, LLVMValueRef lane);

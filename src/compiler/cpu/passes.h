@@ -41,4 +41,4 @@ LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan, struct lane
 bool lower_local_atomics(LLVMValueRef function);
 // Returns the replacement of `root`.
 LLVMValueRef pass_context(LLVMValueRef root);
-bool widen_masks(LLVMValueRef function);
+bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes);

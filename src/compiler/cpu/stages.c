@@ -155,8 +155,8 @@ static void form_work_group(struct stages *stages)
     finish_stage(stages, "assembled");
     optimise(stages, work_group_passes);
     FOR_EACH_DEFINITION (function, stages->module) {
-        if (!stages->plan->machine->has_mask_registers)
-            widen_masks(function);
+        if (stages->plan->gang.width > 1 && !stages->plan->machine->has_mask_registers)
+            widen_masks(function, stages->plan->gang.width, stages->plan->machine->vector_bytes);
     }
 }
 

@@ -61,7 +61,7 @@ static LLVMValueRef load_covering(struct vectorizer *v, const struct linear_acce
         int place = position(v, linear, i);
         picks[i] = place < half ? place : place + 2 * half - total;
     }
-    return shuffle(v, lower, upper, picks, count);
+    return build_shuffle(v->builder, lower, upper, picks, count);
 }
 
 static LLVMValueRef store_reversed(struct vectorizer *v, const struct linear_access *linear)
@@ -70,7 +70,7 @@ static LLVMValueRef store_reversed(struct vectorizer *v, const struct linear_acc
     unsigned count = element_count(linear->type) * v->width;
     for (unsigned i = 0; i < count; i++)
         picks[position(v, linear, i)] = (int)i;
-    LLVMValueRef reversed = shuffle(v, stored_vector(v, linear->access), NULL, picks, count);
+    LLVMValueRef reversed = build_shuffle(v->builder, stored_vector(v, linear->access), NULL, picks, count);
     return emit_access(v, linear->access, LLVMTypeOf(reversed), lowest_address(v, linear), reversed);
 }
 

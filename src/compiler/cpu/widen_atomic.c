@@ -51,7 +51,7 @@ static LLVMValueRef shift_lanes(struct vectorizer *v, LLVMValueRef values, LLVMV
     int picks[MAX_WIDTH];
     for (unsigned lane = 0; lane < v->width; lane++)
         picks[lane] = (int)(lane < distance ? v->width : lane - distance);
-    return shuffle(v, values, fill, picks, v->width);
+    return build_shuffle(v->builder, values, fill, picks, v->width);
 }
 
 LLVMValueRef combine_atomic(struct vectorizer *v, LLVMValueRef atomic)

@@ -39,7 +39,7 @@ static LLVMValueRef extract(struct vectorizer *v, LLVMValueRef wide, LLVMTypeRef
     int picks[MAX_WIDTH];
     for (unsigned lane = 0; lane < v->width; lane++)
         picks[lane] = (int)(lane * element_count(type) + index);
-    return shuffle(v, wide, NULL, picks, v->width);
+    return build_shuffle(v->builder, wide, NULL, picks, v->width);
 }
 
 static LLVMValueRef pack(struct vectorizer *v, const LLVMValueRef *elements, LLVMTypeRef type)
@@ -69,7 +69,8 @@ static LLVMValueRef interleave(struct vectorizer *v, LLVMValueRef *elements, LLV
     int picks[MAX_WIDTH * MAX_ELEMENTS];
     for (unsigned i = 0; i < count * v->width; i++)
         picks[i] = (int)(i % count * v->width + i / count);
-    return shuffle(v, concatenate(v, elements, padded), NULL, picks, count * v->width);
+    return build_shuffle(v->builder, build_concatenation(v->builder, elements, padded), NULL, picks,
+                         count * v->width);
 }
 
 static bool has_fixed_index(LLVMValueRef instruction, unsigned *index)
@@ -149,8 +150,8 @@ static LLVMValueRef widen_shuffle(struct vectorizer *v, LLVMValueRef instruction
         int pick = LLVMGetMaskValue(instruction, i % to);
         picks[i] = pick < 0 ? pick : pick / from * from * (int)v->width + (int)(i / to) * from + pick % from;
     }
-    return shuffle(v, vector_of(v, LLVMGetOperand(instruction, 0)),
-                   vector_of(v, LLVMGetOperand(instruction, 1)), picks, to * v->width);
+    return build_shuffle(v->builder, vector_of(v, LLVMGetOperand(instruction, 0)),
+                         vector_of(v, LLVMGetOperand(instruction, 1)), picks, to * v->width);
 }
 
 LLVMValueRef widen_element_operation(struct vectorizer *v, LLVMValueRef instruction)

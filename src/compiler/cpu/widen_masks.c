@@ -1,91 +1,234 @@
-// Keeps masks as wide as the data while they cross from block to block, on machines without mask registers.
+// Keeps masks as wide as the data, in pieces of one register, on machines without mask registers.
 //
-//     phi <8 x i1>   =>   phi <8 x i32>, with a sign extension before and a sign test after
+//     %m = and <16 x i1> %a, %b   =>   two of `and <8 x i32>`, with a sign extension after each comparison
+//                                      and a sign test before each use
 //
-// LLVM would otherwise pack each into the narrowest vector that holds it, and unpack it at every use. Runs
-// last: instcombine would undo it.
-#include "compiler/bindings/surgery.h"
+// LLVM would otherwise pack a mask into the narrowest vector that holds it whenever it crosses a block or
+// spans two registers, and unpack it at every use. Runs last: instcombine would undo it.
 #include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/map.h"
+#include "compiler/ir/pipeline.h"
 
 #include <stdlib.h>
 
+#define MAX_PIECES (MAX_WIDTH / 4)
+
 struct widener {
     LLVMBuilderRef builder;
-    struct map wide;
+    unsigned lanes;   // of the masks that are widened
+    unsigned pieces;  // in each
+    LLVMTypeRef type; // of a piece
+    struct map wide;  // from a mask to its pieces
+    LIST(LLVMValueRef *) storage;
 };
 
-static bool is_mask(LLVMValueRef value)
+struct mask_use {
+    LLVMValueRef user;
+    unsigned operand;
+};
+
+static bool is_mask(const struct widener *widener, LLVMValueRef value)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
-    return is_vector(type) && is_integer(element_type(type)) && LLVMGetIntTypeWidth(element_type(type)) == 1;
+    return is_vector(type) && element_count(type) == widener->lanes && is_integer(element_type(type)) &&
+           LLVMGetIntTypeWidth(element_type(type)) == 1;
 }
 
-static LLVMTypeRef wide_type(struct widener *widener, LLVMValueRef mask)
+static bool is_logic(const struct widener *widener, LLVMValueRef value)
 {
-    return LLVMVectorType(integer_type(widener->builder, 32), element_count(LLVMTypeOf(mask)));
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
+    return is_mask(widener, value) && (opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor ||
+                                       opcode == LLVMSelect || opcode == LLVMFreeze || opcode == LLVMPHI);
 }
 
-static LLVMValueRef wide_form(struct widener *widener, LLVMValueRef mask)
+static LLVMValueRef piece_of(const struct widener *widener, LLVMValueRef vector, unsigned piece)
 {
-    LLVMValueRef wide = map_get(&widener->wide, mask);
-    if (wide)
-        return wide;
+    unsigned count = widener->lanes / widener->pieces;
+    return widener->pieces == 1 ? vector : build_slice(widener->builder, vector, piece * count, count);
+}
+
+static LLVMValueRef *add_pieces(struct widener *widener, LLVMValueRef mask)
+{
+    LLVMValueRef *pieces = (LLVMValueRef *)allocate(widener->pieces, sizeof(LLVMValueRef));
+    PUSH(widener->storage, pieces);
+    map_put(&widener->wide, mask, (void *)pieces);
+    return pieces;
+}
+
+static LLVMValueRef widen_source(const struct widener *widener, LLVMValueRef mask, unsigned piece)
+{
+    LLVMValueRef narrow;
+    if (LLVMIsACmpInst(mask)) {
+        LLVMValueRef left = piece_of(widener, LLVMGetOperand(mask, 0), piece);
+        LLVMValueRef right = piece_of(widener, LLVMGetOperand(mask, 1), piece);
+        narrow = LLVMIsAICmpInst(mask)
+                     ? LLVMBuildICmp(widener->builder, LLVMGetICmpPredicate(mask), left, right, "")
+                     : LLVMBuildFCmp(widener->builder, LLVMGetFCmpPredicate(mask), left, right, "");
+    } else {
+        narrow = piece_of(widener, mask, piece);
+    }
+    return LLVMBuildSExt(widener->builder, narrow, widener->type, "");
+}
+
+static LLVMValueRef sign_test(const struct widener *widener, LLVMValueRef piece)
+{
+    return LLVMBuildICmp(widener->builder, LLVMIntSLT, piece, LLVMConstNull(widener->type), "");
+}
+
+static LLVMValueRef widen_logic(const struct widener *widener, LLVMValueRef mask, const LLVMValueRef *inputs)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(mask);
+    if (opcode == LLVMFreeze)
+        return LLVMBuildFreeze(builder, inputs[0], "");
+    if (opcode != LLVMSelect)
+        return LLVMBuildBinOp(builder, opcode, inputs[0], inputs[1], "");
+    if (!is_mask(widener, LLVMGetOperand(mask, 0)))
+        return LLVMBuildSelect(builder, LLVMGetOperand(mask, 0), inputs[1], inputs[2], "");
+    if (LLVMIsNull(inputs[2]))
+        return LLVMBuildAnd(builder, inputs[0], LLVMBuildFreeze(builder, inputs[1], ""), "");
+    if (inputs[1] == LLVMConstAllOnes(widener->type))
+        return LLVMBuildOr(builder, inputs[0], LLVMBuildFreeze(builder, inputs[2], ""), "");
+    return LLVMBuildSelect(builder, sign_test(widener, inputs[0]), inputs[1], inputs[2], "");
+}
+
+// Moves the builder.
+static const LLVMValueRef *wide_form(struct widener *widener, LLVMValueRef mask)
+{
+    if (map_get(&widener->wide, mask))
+        return (const LLVMValueRef *)map_get(&widener->wide, mask);
+    bool logic = is_logic(widener, mask);
+    const LLVMValueRef *operands[3] = {0};
+    for (int i = 0; logic && i < LLVMGetNumOperands(mask); i++)
+        operands[i] =
+            is_mask(widener, LLVMGetOperand(mask, i)) ? wide_form(widener, LLVMGetOperand(mask, i)) : NULL;
     if (LLVMIsAInstruction(mask))
         LLVMPositionBuilderBefore(widener->builder, instruction_after(mask));
     else if (LLVMIsAArgument(mask))
         LLVMPositionBuilderBefore(widener->builder,
                                   first_instruction_from(LLVMGetEntryBasicBlock(LLVMGetParamParent(mask))));
-    wide = LLVMBuildSExt(widener->builder, mask, wide_type(widener, mask), "");
-    map_put(&widener->wide, mask, wide);
-    return wide;
+    LLVMValueRef *pieces = add_pieces(widener, mask);
+    for (unsigned piece = 0; piece < widener->pieces; piece++) {
+        LLVMValueRef inputs[3];
+        for (unsigned i = 0; i < 3; i++)
+            inputs[i] = operands[i] ? operands[i][piece] : NULL;
+        pieces[piece] = logic ? widen_logic(widener, mask, inputs) : widen_source(widener, mask, piece);
+    }
+    return pieces;
 }
 
-static void narrow_at_uses(struct widener *widener, LLVMValueRef mask)
+// Whether all that a mask's bits are used for is to compare them with this.
+static bool is_only_compared_with(LLVMValueRef bits, LLVMValueRef constant)
 {
-    FOR_EACH_USE (use, mask) {
+    FOR_EACH_USE (use, bits) {
         LLVMValueRef user = LLVMGetUser(use);
-        if (LLVMIsAPHINode(user) ||
-            (!LLVMIsAPHINode(mask) && LLVMGetInstructionParent(user) == LLVMGetInstructionParent(mask)))
-            continue;
-        LLVMValueRef wide = wide_form(widener, mask);
-        LLVMPositionBuilderBefore(widener->builder, user);
-        llvm_set_use(use,
-                     LLVMBuildICmp(widener->builder, LLVMIntSLT, wide, LLVMConstNull(LLVMTypeOf(wide)), ""));
+        if (!LLVMIsAICmpInst(user) || LLVMGetICmpPredicate(user) > LLVMIntNE ||
+            LLVMGetOperand(user, 1) != constant)
+            return false;
+    }
+    return true;
+}
+
+// To learn whether any or all lanes are on, the pieces can be folded into one first.
+static LLVMValueRef rewrite_test(const struct widener *widener, LLVMValueRef bits, const LLVMValueRef *pieces)
+{
+    LLVMBuilderRef builder = widener->builder;
+    LLVMTypeRef type = LLVMTypeOf(bits);
+    bool any = is_only_compared_with(bits, LLVMConstNull(type));
+    if (!any && !is_only_compared_with(bits, LLVMConstAllOnes(type)))
+        return NULL;
+    LLVMValueRef folded = pieces[0];
+    for (unsigned piece = 1; piece < widener->pieces; piece++)
+        folded = LLVMBuildBinOp(builder, any ? LLVMOr : LLVMAnd, folded, pieces[piece], "");
+    folded = LLVMBuildBitCast(builder, sign_test(widener, folded),
+                              integer_type(builder, element_count(widener->type)), "");
+    return LLVMBuildIntCast2(builder, folded, type, !any, "");
+}
+
+static void rewrite_use(struct widener *widener, LLVMValueRef user, unsigned operand)
+{
+    LLVMBuilderRef builder = widener->builder;
+    const LLVMValueRef *pieces = wide_form(widener, LLVMGetOperand(user, operand));
+    LLVMPositionBuilderBefore(builder, user);
+    LLVMValueRef result =
+        LLVMIsABitCastInst(user) && is_integer(LLVMTypeOf(user)) ? rewrite_test(widener, user, pieces) : NULL;
+    LLVMValueRef parts[MAX_PIECES];
+    for (unsigned piece = 0; !result && piece < widener->pieces; piece++) {
+        parts[piece] = sign_test(widener, pieces[piece]);
+        if (LLVMIsASelectInst(user)) {
+            LLVMValueRef chosen = piece_of(widener, LLVMGetOperand(user, 1), piece);
+            parts[piece] = LLVMBuildSelect(builder, parts[piece], chosen,
+                                           piece_of(widener, LLVMGetOperand(user, 2), piece), "");
+        } else if (LLVMIsASExtInst(user) || LLVMIsAZExtInst(user)) {
+            LLVMTypeRef type = LLVMVectorType(element_type(LLVMTypeOf(user)), element_count(widener->type));
+            parts[piece] = LLVMBuildIntCast2(builder, parts[piece], type, LLVMIsASExtInst(user) != NULL, "");
+        }
+    }
+    if (!result)
+        result = build_concatenation(builder, parts, widener->pieces);
+    if (is_mask(widener, result))
+        LLVMSetOperand(user, operand, result);
+    else
+        replace_instruction(user, result);
+}
+
+static void widen_phis(struct widener *widener, const value_list *phis)
+{
+    for (size_t i = 0; i < phis->count; i++) {
+        LLVMValueRef *pieces = add_pieces(widener, phis->items[i]);
+        LLVMPositionBuilderBefore(widener->builder, phis->items[i]);
+        for (unsigned piece = 0; piece < widener->pieces; piece++)
+            pieces[piece] = LLVMBuildPhi(widener->builder, widener->type, "");
+    }
+    for (size_t i = 0; i < phis->count; i++) {
+        LLVMValueRef phi = phis->items[i];
+        for (unsigned edge = 0; edge < LLVMCountIncoming(phi); edge++) {
+            const LLVMValueRef *incoming = wide_form(widener, LLVMGetIncomingValue(phi, edge));
+            for (unsigned piece = 0; piece < widener->pieces; piece++)
+                add_incoming(wide_form(widener, phi)[piece], incoming[piece],
+                             LLVMGetIncomingBlock(phi, edge));
+        }
     }
 }
 
-bool widen_masks(LLVMValueRef function)
+// A comparison that is used at once is left to the code generator, which knows the size of its elements.
+static bool needs_rewriting(const struct widener *widener, LLVMValueRef user, LLVMValueRef operand)
 {
-    struct widener widener = {create_builder(function)};
-    value_list masks = {0};
-    value_list phis = {0};
-    FOR_EACH_INSTRUCTION (instruction, function) {
-        if (!is_mask(instruction))
-            continue;
-        PUSH(masks, instruction);
-        if (!LLVMIsAPHINode(instruction))
-            continue;
-        PUSH(phis, instruction);
-        LLVMPositionBuilderBefore(widener.builder, instruction);
-        map_put(&widener.wide, instruction,
-                LLVMBuildPhi(widener.builder, wide_type(&widener, instruction), ""));
-    }
-    for (size_t i = 0; i < masks.count; i++)
-        narrow_at_uses(&widener, masks.items[i]);
-    for (size_t i = 0; i < phis.count; i++) {
-        LLVMValueRef phi = phis.items[i];
-        for (unsigned j = 0; j < LLVMCountIncoming(phi); j++)
-            add_incoming(wide_form(&widener, phi), wide_form(&widener, LLVMGetIncomingValue(phi, j)),
-                         LLVMGetIncomingBlock(phi, j));
-    }
-    for (size_t i = 0; i < phis.count; i++)
-        replace_instruction(phis.items[i], LLVMGetPoison(LLVMTypeOf(phis.items[i])));
+    if (!LLVMIsAInstruction(operand) || !is_mask(widener, operand) || is_logic(widener, user))
+        return false;
+    return is_logic(widener, operand) ||
+           LLVMGetInstructionParent(operand) != LLVMGetInstructionParent(user) ||
+           (LLVMIsACmpInst(operand) && LLVMGetNextUse(LLVMGetFirstUse(operand)) && widener->pieces > 1);
+}
 
-    bool progress = widener.wide.count != 0;
+bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes)
+{
+    unsigned piece_lanes = width < register_bytes / 4 ? width : register_bytes / 4;
+    struct widener widener = {create_builder(function), width, width / piece_lanes};
+    widener.type = LLVMVectorType(integer_type(widener.builder, 32), piece_lanes);
+    value_list phis = {0};
+    LIST(struct mask_use) uses = {0};
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (LLVMIsAPHINode(instruction) && is_mask(&widener, instruction))
+            PUSH(phis, instruction);
+        for (unsigned i = 0; i < (unsigned)LLVMGetNumOperands(instruction); i++) {
+            if (needs_rewriting(&widener, instruction, LLVMGetOperand(instruction, i)))
+                PUSH(uses, (struct mask_use){instruction, i});
+        }
+    }
+    widen_phis(&widener, &phis);
+    for (size_t i = 0; i < uses.count; i++)
+        rewrite_use(&widener, uses.items[i].user, uses.items[i].operand);
+
+    bool progress = widener.storage.count != 0;
+    if (progress)
+        run_function_passes(function, "adce", NULL);
+    for (size_t i = 0; i < widener.storage.count; i++)
+        free((void *)widener.storage.items[i]);
+    free((void *)widener.storage.items);
+    free(uses.items);
     free((void *)phis.items);
-    free((void *)masks.items);
     map_free(&widener.wide);
     LLVMDisposeBuilder(widener.builder);
     return progress;

@@ -166,6 +166,45 @@ LLVMValueRef build_binary_intrinsic(LLVMBuilderRef builder, const char *name, LL
                            2);
 }
 
+LLVMValueRef build_shuffle(LLVMBuilderRef builder, LLVMValueRef first, LLVMValueRef second, const int *picks,
+                           unsigned count)
+{
+    LLVMValueRef *indices = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    for (unsigned i = 0; i < count; i++)
+        indices[i] = picks[i] < 0 ? LLVMGetPoison(integer_type(builder, 32)) : integer(builder, 32, picks[i]);
+    LLVMValueRef result =
+        LLVMBuildShuffleVector(builder, first, second ? second : LLVMGetPoison(LLVMTypeOf(first)),
+                               LLVMConstVector(indices, count), "");
+    free((void *)indices);
+    return result;
+}
+
+static LLVMValueRef build_run(LLVMBuilderRef builder, LLVMValueRef first, LLVMValueRef second, unsigned start,
+                              unsigned count)
+{
+    int *picks = allocate(count, sizeof(*picks));
+    for (unsigned i = 0; i < count; i++)
+        picks[i] = (int)(start + i);
+    LLVMValueRef result = build_shuffle(builder, first, second, picks, count);
+    free(picks);
+    return result;
+}
+
+LLVMValueRef build_slice(LLVMBuilderRef builder, LLVMValueRef vector, unsigned start, unsigned count)
+{
+    return build_run(builder, vector, NULL, start, count);
+}
+
+LLVMValueRef build_concatenation(LLVMBuilderRef builder, LLVMValueRef *parts, unsigned count)
+{
+    for (; count > 1; count /= 2) {
+        unsigned joined = 2 * element_count(LLVMTypeOf(parts[0]));
+        for (size_t i = 0; i < count / 2; i++)
+            parts[i] = build_run(builder, parts[2 * i], parts[2 * i + 1], 0, joined);
+    }
+    return parts[0];
+}
+
 struct counted_loop begin_counted_loop(LLVMBuilderRef builder, LLVMValueRef limit, int64_t step)
 {
     LLVMBasicBlockRef before = LLVMGetInsertBlock(builder);

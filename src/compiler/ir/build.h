@@ -93,6 +93,14 @@ LLVMValueRef build_intrinsic(LLVMBuilderRef builder, const char *name, LLVMTypeR
 LLVMValueRef build_binary_intrinsic(LLVMBuilderRef builder, const char *name, LLVMValueRef left,
                                     LLVMValueRef right);
 
+// Element i of the result is element picks[i] of the two together, or poison if that is negative. `second`
+// may be NULL.
+LLVMValueRef build_shuffle(LLVMBuilderRef builder, LLVMValueRef first, LLVMValueRef second, const int *picks,
+                           unsigned count);
+LLVMValueRef build_slice(LLVMBuilderRef builder, LLVMValueRef vector, unsigned start, unsigned count);
+// Of a power of two of equal vectors. Changes `parts`.
+LLVMValueRef build_concatenation(LLVMBuilderRef builder, LLVMValueRef *parts, unsigned count);
+
 // for (counter = 0; ; counter += step) { ...; if (counter + step >= limit) break; }
 struct counted_loop {
     LLVMValueRef counter;

@@ -125,6 +125,8 @@ static void gather_facts(const struct cpu_screen *screen, const struct cpu_kerne
         facts->width = 1;
     else if (!settings->width && count_items(grid) <= ALS_CPU_FEW_LIMIT)
         facts->promises |= ALS_CPU_FEW;
+    if (grid->global_size[1] >= ALS_CPU_TALL_LIMIT && !(kernel->info->flags & ALS_KERNEL_SEES_GROUPS))
+        facts->promises |= ALS_CPU_TALL;
     study_arguments(kernel, launch, facts);
     for (int i = 0; i < 3; i++) {
         if (grid->offset[i] >= ALS_CPU_SMALL_LIMIT ||
