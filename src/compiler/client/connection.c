@@ -62,15 +62,6 @@ static void watch_forks(void)
     pthread_atfork(lock_connection, unlock_connection, leave_server_to_parent);
 }
 
-// For dlclose. At exit another thread may be building: it is not waited for, and its job runs on.
-__attribute__((destructor)) static void release_server(void)
-{
-    if (pthread_mutex_trylock(&lock) == 0) {
-        disconnect();
-        unlock_connection();
-    }
-}
-
 static void close_if_open(int descriptor)
 {
     if (descriptor >= 0)
