@@ -12,12 +12,12 @@ static struct style choose_style(struct chance *chance)
     style.narrow = percent(chance, 45);
     style.wide = percent(chance, 35);
     style.floats = percent(chance, 35);
-    style.vectors = percent(chance, 22);
+    style.vectors = percent(chance, 25);
     style.records = percent(chance, 20);
     style.gotos = percent(chance, 30);
     style.switches = percent(chance, 40);
     style.barriers = percent(chance, 50);
-    style.atomics = percent(chance, 25);
+    style.atomics = percent(chance, 30);
     style.returns = percent(chance, 50);
     return style;
 }
@@ -64,6 +64,10 @@ static void draft_case(struct chance *chance, struct test_case *test)
     generator.function = kernel;
     generator.callable_from = 1;
     generator.statements_left = (int)between(chance, 4, 17) - (int)test->function_count;
+    if (!generator.style.barriers && percent(chance, 25)) {
+        struct expression *outside = binary(GREATER_EQUAL, use(generator.place), use(generator.count));
+        kernel->body = then(kernel->body, when(outside, new_statement(RETURN)));
+    }
     kernel->body = then(kernel->body, random_body(&generator, true));
     kernel->body = then(kernel->body, leave_function(&generator, true));
 }

@@ -149,8 +149,6 @@ static struct statement *random_atomic(struct generator *generator)
 {
     struct chance *chance = generator->chance;
     struct variable *pointer = pick_variable(generator, takes_atomics);
-    if (!pointer)
-        return NULL;
     if (percent(chance, 20)) {
         struct statement *ticket = new_statement(TICKET);
         ticket->element = element(generator->tickets, literal(scalar_type(INT), 0));
@@ -210,12 +208,13 @@ static struct statement *random_call(struct generator *generator, bool together)
 struct statement *random_action(struct generator *generator, bool together)
 {
     unsigned roll = below(generator->chance, 100);
+    if (generator->style.atomics && percent(generator->chance, 25))
+        return random_atomic(generator);
     struct statement *action = roll < 24   ? random_store(generator)
                                : roll < 33 ? move_index(generator, together)
-                               : roll < 42 ? bump_pointer(generator)
-                               : roll < 54 ? random_atomic(generator)
-                               : roll < 61 ? guarded_hazard(generator)
-                               : roll < 77 ? random_call(generator, together)
+                               : roll < 46 ? bump_pointer(generator)
+                               : roll < 55 ? guarded_hazard(generator)
+                               : roll < 85 ? random_call(generator, together)
                                            : NULL;
     return action ? action : random_assignment(generator);
 }

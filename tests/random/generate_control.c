@@ -76,11 +76,11 @@ static struct statement *random_jump(struct generator *generator, struct context
     enum permission needed = is_together(generator, context) ? ONLY_TOGETHER : ANY_TIME;
     if (context.jumping >= needed && percent(chance, 50))
         return random_goto(generator, context.maze);
-    if (context.breaking >= needed && percent(chance, 50))
+    if (context.breaking >= needed && percent(chance, 45))
         return new_statement(BREAK);
     if (context.continuing >= needed && percent(chance, 70))
         return new_statement(CONTINUE);
-    if (!generator->style.returns || percent(chance, 50) || (needed == ANY_TIME && !context.may_return_alone))
+    if (!generator->style.returns || (needed == ANY_TIME && !context.may_return_alone))
         return NULL;
     // No barrier can follow, so leave room for some first.
     if (needed == ANY_TIME && generator->style.barriers && generator->statements_left > 6)
@@ -89,14 +89,12 @@ static struct statement *random_jump(struct generator *generator, struct context
     return leave_function(generator, false);
 }
 
-static struct statement *random_if(struct generator *generator, struct context context)
+static struct statement *random_if(struct generator *generator, struct context context, bool jumps)
 {
     struct chance *chance = generator->chance;
     context = enter(generator, context);
     struct statement *statement = when(random_condition(generator, variety_of(context), 1), NULL);
-    struct statement *jump = percent(chance, context.breaking || context.jumping ? 55 : 25)
-                                 ? random_jump(generator, context)
-                                 : NULL;
+    struct statement *jump = jumps ? random_jump(generator, context) : NULL;
     statement->body = then(jump && percent(chance, 55) ? NULL : random_block(generator, context), jump);
     if (percent(chance, jump ? 15 : 45))
         statement->otherwise = random_block(generator, context);
@@ -234,14 +232,16 @@ static struct statement *random_statement(struct generator *generator, struct co
         struct statement *exchange = percent(chance, 65) ? random_exchange(generator) : NULL;
         return exchange ? exchange : random_barrier(generator);
     }
+    if (generator->statements_left > -3 && percent(chance, context.continuing || context.jumping ? 22 : 6))
+        return random_if(generator, context, true);
     unsigned roll = may_nest ? below(chance, 100) : 100;
-    if (roll < 26)
-        return random_if(generator, context);
+    if (roll < 22)
+        return random_if(generator, context, percent(chance, 25));
     if (roll < 44 && generator->counter_count < 3)
         return random_loop(generator, context);
     if (roll >= 44 && roll < 52 && generator->style.switches)
         return random_switch(generator, context);
-    if (roll >= 52 && roll < 62 && generator->style.gotos && !context.maze)
+    if (roll >= 52 && roll < 72 && generator->style.gotos && !context.maze)
         return random_maze(generator, context);
     return random_action(generator, together);
 }

@@ -185,7 +185,7 @@ struct expression *access_at(struct generator *generator, struct variable *point
         access->field = between(generator->chance, 1, record->field_count);
         access->type = scalar_type(record->fields[access->field - 1]);
     } else if (generator->style.vectors && pointer->type.lanes == 1 && !pointer->memory->has_atomics &&
-               percent(generator->chance, pointer->memory->read_only ? 20 : 6)) {
+               percent(generator->chance, pointer->memory->read_only ? 30 : 15)) {
         access->type.lanes = between(generator->chance, 2, 4);
     }
     return access;

@@ -1,5 +1,6 @@
 random_cases = static_library('random_cases',
   'arithmetic.c',
+  'device_run.c',
   'edit.c',
   'evaluate.c',
   'generate.c',
@@ -14,9 +15,14 @@ random_cases = static_library('random_cases',
   'reference.c',
   'syntax.c',
   c_args: '-ffp-contract=off',
-)
-
-random_kernels = executable('random_kernels', 'device_run.c', 'main.c', 'worker.c',
-  link_with: random_cases,
   dependencies: harness,
 )
+
+random_kernels = executable('random_kernels', 'main.c', 'worker.c', link_with: random_cases, dependencies: harness)
+
+test('random kernel generator',
+  executable('self_check', 'self_check.c', link_with: random_cases, dependencies: harness),
+  kwargs: test_defaults)
+test('random kernels', random_kernels, args: ['--count', '100'], kwargs: test_defaults)
+test('more random kernels', random_kernels, args: ['--first', '100', '--count', '400'],
+  suite: 'long', kwargs: test_defaults)
