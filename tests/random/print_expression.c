@@ -85,7 +85,7 @@ static void print_scalar(FILE *file, enum scalar scalar, uint64_t bits)
         fprintf(file, "%" PRId64, (int64_t)bits);
     else
         fprintf(file, "0x%" PRIx64, scalar >= LONG ? bits : (uint32_t)bits);
-    fputs((const char *[]){"", "", "", "", "", "u", "L", "UL"}[scalar], file);
+    fputs(scalar == UINT ? "u" : scalar == LONG ? "L" : scalar == ULONG ? "UL" : "", file);
 }
 
 void print_literal(FILE *file, struct type type, struct value value)

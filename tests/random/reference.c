@@ -236,7 +236,7 @@ bool run_reference(struct test_case *test, struct reference *reference)
     for (unsigned i = 0; i < test->memory_count; i++)
         model_open(&reference->memories[i], test, &test->memories[i]);
     struct interpreter interpreter = {.test = test, .reference = reference};
-    if (setjmp(interpreter.on_fault)) // NOLINT(cert-err52-cpp): this is C
+    if (setjmp(interpreter.on_fault))
         return false;
     run_groups(&interpreter);
     return true;

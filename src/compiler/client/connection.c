@@ -93,6 +93,7 @@ static bool await_greeting(int control, struct als_bytes *complaint)
     } packet;
     ssize_t size;
     do {
+        // NOLINTNEXTLINE(clang-analyzer-unix.BlockInCriticalSection): other jobs need this server too.
         size = TEMP_FAILURE_RETRY(recv(control, &packet, sizeof packet, 0));
         if (size <= 0) {
             if (!complaint->size)
@@ -134,7 +135,7 @@ static enum als_compile_status start_server(struct als_bytes *log)
     struct als_bytes complaint = {0};
     if (error) {
         als_bytes_printf(&complaint, "%s\n", strerrordesc_np(error));
-    } else if (await_greeting(near, &complaint) && fstat(near, &server.status) == 0) {
+    } else if (near >= 0 && await_greeting(near, &complaint) && fstat(near, &server.status) == 0) {
         server.control = near;
         server.number++;
     }

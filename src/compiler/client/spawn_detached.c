@@ -28,13 +28,14 @@ struct spawning {
 static char **filter_environment(void)
 {
     static const char preload[] = "LD_PRELOAD=";
+    char **inherited = getauxval(AT_SECURE) ? NULL : environ;
     size_t count = 0;
-    while (!getauxval(AT_SECURE) && environ && environ[count])
+    while (inherited && inherited[count])
         count++;
     char **filtered = (char **)calloc(count + 1, sizeof *filtered);
-    for (size_t i = 0, kept = 0; filtered && i < count && environ[i]; i++)
-        if (strncmp(environ[i], preload, sizeof preload - 1) != 0)
-            filtered[kept++] = environ[i];
+    for (size_t i = 0, kept = 0; filtered && i < count && inherited[i]; i++)
+        if (strncmp(inherited[i], preload, sizeof preload - 1) != 0)
+            filtered[kept++] = inherited[i];
     return filtered;
 }
 
