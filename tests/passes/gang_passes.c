@@ -3,14 +3,16 @@
 #include "compiler/ir/flow.h"
 #include "ir_case.h"
 
-// sum += g[index], where the index is made of %x, %y, the counter %i and the parameter %pitch.
+// sum += g[index], where the index is made of %x, %y, the counter %i, the parameter %pitch and %start = %x *
+// %pitch.
 static struct ir_case *open_sum(const char *index)
 {
     struct als_bytes text = {0};
     als_bytes_printf(
         &text,
         "define void @k(i32 %%pitch) {\n"
-        "entry:\n  %%x = call i32 @als.item.0()\n  %%y = call i32 @als.item.1()\n  br label %%head\n"
+        "entry:\n  %%x = call i32 @als.item.0()\n  %%y = call i32 @als.item.1()\n  %%start = mul i32 %%x, "
+        "%%pitch\n  br label %%head\n"
         "head:\n  %%i = phi i32 [0, %%entry], [%%next, %%head]\n  %%sum = phi i32 [%%y, %%entry], [%%more, "
         "%%head]\n"
         "  %%row = mul i32 %%i, %%pitch\n  %%index = %s\n  %%wide = sext i32 %%index to i64\n"
@@ -156,6 +158,50 @@ static void only_far_strides_take_turns(void **state)
     assert_false(order_loops(test->kernel, test->plan.gang));
 }
 
+static bool merges(const char *between)
+{
+    struct als_bytes text = {0};
+    als_bytes_printf(
+        &text,
+        "define void @k() {\n  %%x = call i32 @als.item.0()\n  %%i = mul i32 %%x, 7\n  %%j = add i32 %%i, 1\n"
+        "  %%wide_i = zext i32 %%i to i64\n  %%p = getelementptr i32, ptr addrspace(1) @g, i64 %%wide_i\n"
+        "  %%wide_j = zext i32 %%j to i64\n  %%q = getelementptr i32, ptr addrspace(1) @g, i64 %%wide_j\n"
+        "  %%a = load i32, ptr addrspace(1) %%p\n  %s\n  %%b = load float, ptr addrspace(1) %%q\n  ret "
+        "void\n}\n",
+        between);
+    struct ir_case *test = open_case(text.data);
+    als_bytes_free(&text);
+    assert_false(merge_accesses(test->kernel, &test->plan));
+    test->variant.promises = ALS_CPU_SMALL;
+    return merge_accesses(test->kernel, &test->plan);
+}
+
+static void neighbours_merge_unless_written_between(void **state)
+{
+    (void)state;
+    assert_true(merges("store i32 0, ptr addrspace(1) %p"));
+    assert_occurs("load", 1);
+    assert_occurs("load <2 x i32>", 1);
+    assert_false(merges("store i16 0, ptr addrspace(1) %q"));
+    assert_false(merges("store i32 0, ptr addrspace(1) @g"));
+    assert_false(merges("call void @__als_barrier()"));
+}
+
+static void only_row_walks_are_unrolled(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_sum("add i32 %i, %start");
+    test->variant.promises = ALS_CPU_SMALL;
+    assert_true(unroll_row_walks(test->kernel, &test->plan));
+    normalise_flow(test->kernel);
+    assert_true(merge_accesses(test->kernel, &test->plan));
+    assert_occurs("load <4 x i32>", 1);
+
+    test = open_sum("add i32 %i, %x");
+    test->variant.promises = ALS_CPU_SMALL;
+    assert_false(unroll_row_walks(test->kernel, &test->plan));
+}
+
 int run_gang_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -167,6 +213,8 @@ int run_gang_tests(void)
         cmocka_unit_test(private_arrays_are_interleaved_unless_they_escape),
         cmocka_unit_test(branches_on_ids_are_versioned),
         cmocka_unit_test(only_far_strides_take_turns),
+        cmocka_unit_test(neighbours_merge_unless_written_between),
+        cmocka_unit_test(only_row_walks_are_unrolled),
     };
     return cmocka_run_group_tests_name("gang passes", tests, NULL, close_case);
 }

@@ -130,6 +130,41 @@ static void masks_are_kept_wide(void **state)
     assert_occurs("select <4 x i1>", 2);
 }
 
+static LLVMValueRef returned_value(LLVMValueRef function)
+{
+    return LLVMGetOperand(LLVMGetBasicBlockTerminator(LLVMGetEntryBasicBlock(function)), 0);
+}
+
+// LLVM's folding of the intrinsic is the reference, at both ends of every class.
+static void class_tests_keep_their_meaning(void **state)
+{
+    (void)state;
+    static const unsigned edges[] = {0, 1, 0x3ff, 0x400, 0x7bff, 0x7c00, 0x7c01, 0x7dff, 0x7e00, 0x7fff};
+    struct als_bytes values = {0};
+    for (unsigned i = 0; i < 2 * COUNT_OF(edges); i++)
+        als_bytes_printf(&values, "%shalf 0xH%04X", i ? ", " : "", edges[i / 2] | i % 2 << 15);
+    struct als_bytes text = {0};
+    for (unsigned classes = 0; classes < 2 << 10; classes++)
+        als_bytes_printf(&text,
+                         "define <20 x i1> @f%u() {\n  %%c = call <20 x i1> @llvm.is.fpclass.v20f16(<20 x "
+                         "half> <%s>, i32 %u)\n  ret <20 x i1> %%c\n}\n",
+                         classes, values.data, classes / 2);
+    struct ir_case *test = open_case(text.data);
+    LLVMValueRef ours = LLVMGetNamedFunction(test->module, "f0");
+    for (unsigned classes = 0; classes < 1 << 10; classes++) {
+        LLVMValueRef theirs = LLVMGetNextFunction(ours);
+        assert_true(expand_class_tests(ours));
+        ours = LLVMGetNextFunction(theirs);
+    }
+    run_passes(test->module, "instsimplify", NULL);
+    assert_occurs("call", 0);
+    for (ours = LLVMGetNamedFunction(test->module, "f0"); ours && !LLVMIsDeclaration(ours);
+         ours = LLVMGetNextFunction(LLVMGetNextFunction(ours)))
+        assert_ptr_equal(returned_value(ours), returned_value(LLVMGetNextFunction(ours)));
+    als_bytes_free(&text);
+    als_bytes_free(&values);
+}
+
 int run_work_group_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -140,6 +175,7 @@ int run_work_group_tests(void)
         cmocka_unit_test(context_reaches_only_the_functions_that_ask),
         cmocka_unit_test(only_local_atomics_become_plain),
         cmocka_unit_test(masks_are_kept_wide),
+        cmocka_unit_test(class_tests_keep_their_meaning),
     };
     return cmocka_run_group_tests_name("group passes", tests, NULL, close_case);
 }

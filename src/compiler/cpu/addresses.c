@@ -1,18 +1,5 @@
 #include "compiler/cpu/addresses.h"
 
-bool is_in_small_object(const struct vectorizer *v, LLVMValueRef address)
-{
-    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
-    return space == SPACE_PRIVATE || space == SPACE_LOCAL || promises(v->module->plan, ALS_CPU_SMALL);
-}
-
-LLVMValueRef address_root(LLVMValueRef address)
-{
-    while (LLVMIsAGetElementPtrInst(address) || LLVMIsAAddrSpaceCastInst(address))
-        address = LLVMGetOperand(address, 0);
-    return address;
-}
-
 static unsigned element_alignment(const struct vectorizer *v, LLVMValueRef access)
 {
     unsigned natural = LLVMABIAlignmentOfType(v->layout, element_type(accessed_type(access)));

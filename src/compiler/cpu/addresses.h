@@ -3,12 +3,6 @@
 
 #include "compiler/cpu/lanes.h"
 
-// Whether all that an address can reach lies within 2 GiB, so that 32 bits of an offset tell it apart.
-bool is_in_small_object(const struct vectorizer *v, LLVMValueRef address);
-
-// The pointer that an address adds its indices to.
-LLVMValueRef address_root(LLVMValueRef address);
-
 // A plain load, or if `value` is not NULL a store, that stands for the scalar `access` or a part of it.
 LLVMValueRef emit_access(struct vectorizer *v, LLVMValueRef access, LLVMTypeRef type, LLVMValueRef address,
                          LLVMValueRef value);

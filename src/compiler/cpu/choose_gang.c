@@ -16,8 +16,7 @@
 #define MAX_WEIGHTED_DEPTH 4
 // Code beyond this many instructions has work enough to overlap, and takes long to compile.
 #define LARGE_KERNEL 3000
-// The private memory of a gang should stay in the nearest caches, and must stay small in address_root's
-// sense.
+// The private memory of a gang should stay in the nearest caches, and must stay a small object.
 #define PRIVATE_BYTES_WANTED (UINT64_C(32) << 10)
 #define PRIVATE_BYTES_ALLOWED (UINT64_C(4) << 20)
 

@@ -29,20 +29,6 @@ static bool is_inside(const struct search *search, LLVMValueRef value)
            loop_holds(search->flow, search->header, node_of(search->flow, LLVMGetInstructionParent(value)));
 }
 
-static int64_t operand_scale(LLVMValueRef sum, unsigned operand)
-{
-    if (LLVMIsAGetElementPtrInst(sum) && operand)
-        return index_scale(layout_of(function_of(sum)), sum, operand);
-    return LLVMGetInstructionOpcode(sum) == LLVMSub && operand ? -1 : 1;
-}
-
-static bool is_sum(LLVMValueRef value)
-{
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(value);
-    return opcode == LLVMAdd || opcode == LLVMSub || opcode == LLVMGetElementPtr ||
-           (opcode == LLVMOr && LLVMGetIsDisjoint(value));
-}
-
 static struct loop_step counter_step(const struct search *search, LLVMValueRef phi)
 {
     if (LLVMGetInstructionParent(phi) != search->flow->nodes[search->header].block)

@@ -97,6 +97,31 @@ static void attach(struct scopes *scopes, LLVMValueRef access, const char *kind,
         LLVMMetadataAsValue(scopes->context, LLVMMDNodeInContext2(scopes->context, chosen, count)));
 }
 
+static unsigned read_scopes(LLVMValueRef instruction, LLVMValueRef scopes[MAX_SCOPES])
+{
+    LLVMValueRef list = LLVMGetMetadata(instruction, metadata_kind(instruction, "alias.scope"));
+    unsigned count = list && !is_ordered_access(instruction) && accessed_address(instruction)
+                         ? LLVMGetMDNodeNumOperands(list)
+                         : 0;
+    if (!count || count > MAX_SCOPES)
+        return 0;
+    LLVMGetMDNodeOperands(list, scopes);
+    return count;
+}
+
+bool are_marked_apart(LLVMValueRef first, LLVMValueRef second)
+{
+    LLVMValueRef scopes[2][MAX_SCOPES];
+    unsigned counts[] = {read_scopes(first, scopes[0]), read_scopes(second, scopes[1])};
+    for (unsigned i = 0; i < counts[0]; i++) {
+        for (unsigned j = 0; j < counts[1]; j++) {
+            if (scopes[0][i] == scopes[1][j])
+                return false;
+        }
+    }
+    return counts[0] && counts[1];
+}
+
 void mark_aliases(LLVMValueRef kernel, bool disjoint)
 {
     struct scopes scopes = {.context = LLVMGetValueContext(kernel)};

@@ -1,5 +1,6 @@
 
 compiler_sources += files(
+  'address_sum.c',
   'addresses.c',
   'backend.c',
   'build_entry.c',
@@ -9,6 +10,7 @@ compiler_sources += files(
   'cut_regions.c',
   'divergence.c',
   'emit_linear.c',
+  'expand_class_tests.c',
   'expand_transfers.c',
   'interleave_private.c',
   'keep_across_cuts.c',
@@ -24,6 +26,7 @@ compiler_sources += files(
   'machine_emit.c',
   'mark_aliases.c',
   'mark_yields.c',
+  'merge_accesses.c',
   'order_loops.c',
   'pass_context.c',
   'place_work_items.c',
@@ -32,6 +35,7 @@ compiler_sources += files(
   'settle_floats.c',
   'shapes.c',
   'stages.c',
+  'unroll_row_walks.c',
   'vectorize.c',
   'version_branches.c',
   'widen.c',

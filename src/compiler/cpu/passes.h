@@ -14,6 +14,7 @@ void loosen_calls(LLVMValueRef kernel);
 void choose_inlining(LLVMValueRef kernel);
 bool settle_floats(LLVMValueRef function, bool has_fma);
 void mark_aliases(LLVMValueRef kernel, bool disjoint);
+bool are_marked_apart(LLVMValueRef first, LLVMValueRef second);
 // Returns the kernel's replacement, which has no parameters.
 LLVMValueRef lower_launch(LLVMValueRef kernel, const struct plan *plan, uint64_t *local_bytes);
 bool fold_known_words(LLVMValueRef function, const struct plan *plan);
@@ -32,6 +33,8 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
 void place_work_items(LLVMValueRef kernel, const struct plan *plan);
 bool interleave_private(LLVMValueRef function, unsigned lanes);
 bool is_interleaved_access(LLVMValueRef access);
+bool unroll_row_walks(LLVMValueRef kernel, const struct plan *plan);
+bool merge_accesses(LLVMValueRef kernel, const struct plan *plan);
 bool version_branches(LLVMValueRef kernel, struct gang gang);
 bool order_loops(LLVMValueRef kernel, struct gang gang);
 // Returns the kernel's replacement.
@@ -41,4 +44,5 @@ LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan, struct lane
 bool lower_local_atomics(LLVMValueRef function);
 // Returns the replacement of `root`.
 LLVMValueRef pass_context(LLVMValueRef root);
+bool expand_class_tests(LLVMValueRef function);
 bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes);

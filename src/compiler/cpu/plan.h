@@ -3,6 +3,7 @@
 
 #include "alsike/compiler/cpu_abi.h"
 #include "compiler/cpu/machine.h"
+#include "compiler/ir/walk.h"
 
 #define MAX_WIDTH 64
 #define MAX_ROWS 4
@@ -33,6 +34,13 @@ struct plan {
 static inline bool promises(const struct plan *plan, enum als_cpu_promise promise)
 {
     return plan->variant->promises & promise;
+}
+
+// Whether all that an address can reach lies within 2 GiB, so that 32 bits of an offset tell it apart.
+static inline bool is_in_small_object(const struct plan *plan, LLVMValueRef address)
+{
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
+    return space == SPACE_PRIVATE || space == SPACE_LOCAL || promises(plan, ALS_CPU_SMALL);
 }
 
 static inline const struct als_cpu_known_word *find_known_word(const struct plan *plan, uint64_t offset)

@@ -4,6 +4,7 @@
 // pointers. A load that is made lane by lane sends idle lanes somewhere harmless rather than branching on
 // each.
 #include "compiler/bindings/surgery.h"
+#include "compiler/cpu/address_sum.h"
 #include "compiler/cpu/addresses.h"
 #include "compiler/cpu/context.h"
 
@@ -35,37 +36,36 @@ static LLVMValueRef narrow(struct vectorizer *v, LLVMValueRef value, int depth)
     return LLVMBuildIntCast2(builder, vector_of(v, value), words, true, "");
 }
 
-// The byte offsets of an address from its root.
-static LLVMValueRef build_offsets(struct vectorizer *v, LLVMValueRef address)
+// An address as root + shared + own, in bytes.
+struct offsets {
+    LLVMValueRef root;   // of the scalar code
+    LLVMValueRef shared; // i32
+    LLVMValueRef own;    // an i32 for each lane
+};
+
+static bool split_address(struct vectorizer *v, LLVMValueRef address, struct offsets *offsets)
 {
     LLVMBuilderRef builder = v->builder;
-    LLVMTypeRef word = integer_type(builder, 32);
-    LLVMValueRef offsets = NULL;
-    LLVMValueRef root = address_root(address);
-    LLVMValueRef shared = LLVMConstNull(word);
-    for (; address != root; address = LLVMGetOperand(address, 0)) {
-        if (!LLVMIsAGetElementPtrInst(address))
-            continue;
-        // With its varying indices at zero, the address gives the part that all lanes share.
-        LLVMValueRef inputs[8] = {LLVMConstNull(LLVMTypeOf(address))};
-        if (input_count(address) > COUNT_OF(inputs))
-            return NULL;
-        for (unsigned i = 1; i < input_count(address); i++) {
-            LLVMValueRef index = LLVMGetOperand(address, i);
-            bool uniform = is_uniform_in_row(shape_of(&v->shapes, index));
-            inputs[i] = uniform ? base_of(v, index) : LLVMConstNull(LLVMTypeOf(index));
-            if (uniform)
-                continue;
-            LLVMValueRef term = narrow(v, index, MAX_NARROWING_DEPTH);
-            term = LLVMBuildMul(builder, term,
-                                integer_like(LLVMTypeOf(term), index_scale(v->layout, address, i)), "");
-            offsets = offsets ? LLVMBuildAdd(builder, offsets, term, "") : term;
-        }
-        LLVMValueRef part = LLVMBuildGEP2(builder, LLVMGetGEPSourceElementType(address), inputs[0],
-                                          inputs + 1, input_count(address) - 1, "");
-        shared = LLVMBuildAdd(builder, shared, LLVMBuildPtrToInt(builder, part, word, ""), "");
+    struct address_sum sum = sum_up_address(address);
+    *offsets = (struct offsets){.shared = integer(builder, 32, sum.constant)};
+    for (unsigned i = 0; i < sum.count; i++) {
+        if (is_pointer(LLVMTypeOf(sum.terms[i])))
+            offsets->root = sum.terms[i];
     }
-    return offsets ? LLVMBuildAdd(builder, offsets, broadcast(v, shared), "") : NULL;
+    if (!offsets->root || !is_uniform_in_row(shape_of(&v->shapes, offsets->root)))
+        return false;
+    for (unsigned i = 0; i < sum.count; i++) {
+        if (sum.terms[i] == offsets->root)
+            continue;
+        bool shared = is_uniform_in_row(shape_of(&v->shapes, sum.terms[i]));
+        LLVMValueRef term =
+            shared ? LLVMBuildTrunc(builder, base_of(v, sum.terms[i]), integer_type(builder, 32), "")
+                   : narrow(v, sum.terms[i], MAX_NARROWING_DEPTH);
+        term = LLVMBuildMul(builder, term, integer_like(LLVMTypeOf(term), sum.scales[i]), "");
+        LLVMValueRef *total = shared ? &offsets->shared : &offsets->own;
+        *total = *total ? LLVMBuildAdd(builder, *total, term, "") : term;
+    }
+    return offsets->own != NULL;
 }
 
 // Whether a pointer is the start of an object, and so can be read if any part of the object can. An argument
@@ -108,40 +108,90 @@ static bool has_instruction_for(struct vectorizer *v, LLVMValueRef access)
     return v->machine->has_mask_registers || (v->machine->has_gather && LLVMIsALoadInst(access) && v->mask);
 }
 
+static LLVMValueRef offset_address(struct vectorizer *v, LLVMValueRef base, LLVMValueRef offset,
+                                   bool may_be_negative)
+{
+    return build_byte_offset(
+        v->builder, base,
+        LLVMBuildIntCast2(v->builder, offset, integer_type(v->builder, 64), may_be_negative, ""));
+}
+
+static LLVMValueRef lane_element(struct vectorizer *v, LLVMValueRef vector, unsigned lane)
+{
+    return LLVMBuildExtractElement(v->builder, vector, integer(v->builder, 32, lane), "");
+}
+
+// In a loop it is often only the shared part that moves, and the distances from the first lane then stay.
+static void place_from_first_lane(struct vectorizer *v, const struct offsets *offsets,
+                                  LLVMValueRef *addresses)
+{
+    LLVMValueRef first = lane_element(v, offsets->own, 0);
+    addresses[0] = offset_address(v, base_of(v, offsets->root),
+                                  LLVMBuildAdd(v->builder, first, offsets->shared, ""), true);
+    for (unsigned lane = 1; lane < v->width; lane++)
+        addresses[lane] = offset_address(
+            v, addresses[0], LLVMBuildSub(v->builder, lane_element(v, offsets->own, lane), first, ""), true);
+}
+
+static bool only_shared_part_moves(struct vectorizer *v, LLVMValueRef access)
+{
+    const struct flow *flow = &v->shapes.flow;
+    int loop = flow->nodes[node_of(flow, LLVMGetInstructionParent(access))].loop;
+    struct address_sum sum = sum_up_address(accessed_address(access));
+    for (unsigned i = 0; loop != NO_NODE && i < sum.count; i++) {
+        LLVMValueRef term = LLVMIsAInstruction(sum.terms[i]);
+        if (term && !is_uniform_in_row(shape_of(&v->shapes, term)) &&
+            loop_holds(flow, loop, node_of(flow, LLVMGetInstructionParent(term))))
+            return false;
+    }
+    return loop != NO_NODE;
+}
+
+static LLVMValueRef access_by_offsets(struct vectorizer *v, LLVMValueRef access,
+                                      const struct offsets *offsets)
+{
+    LLVMValueRef root = base_of(v, offsets->root);
+    LLVMValueRef places = LLVMBuildAdd(v->builder, offsets->own, broadcast(v, offsets->shared), "");
+    if (has_instruction_for(v, access))
+        return emit_masked_access(v, access, build_byte_offset(v->builder, root, places),
+                                  stored_vector(v, access));
+    LLVMValueRef addresses[MAX_WIDTH];
+    if (!v->mask && only_shared_part_moves(v, access)) {
+        place_from_first_lane(v, offsets, addresses);
+        return access_each_lane(v, access, addresses);
+    }
+    if (v->mask)
+        places = blend(v, v->mask, places, harmless_offsets(v, offsets->root, places));
+    for (unsigned lane = 0; lane < v->width; lane++)
+        addresses[lane] =
+            offset_address(v, root, lane_element(v, places, lane), !starts_object(offsets->root));
+    return access_each_lane(v, access, addresses);
+}
+
+static LLVMValueRef access_by_pointers(struct vectorizer *v, LLVMValueRef access)
+{
+    LLVMValueRef pointers = vector_of(v, accessed_address(access));
+    if (has_instruction_for(v, access))
+        return emit_masked_access(v, access, pointers, stored_vector(v, access));
+    if (v->mask)
+        pointers = blend(v, v->mask, pointers, broadcast(v, harmless_address(v, access)));
+    LLVMValueRef addresses[MAX_WIDTH];
+    for (unsigned lane = 0; lane < v->width; lane++)
+        addresses[lane] = lane_element(v, pointers, lane);
+    return access_each_lane(v, access, addresses);
+}
+
 LLVMValueRef scatter_or_gather(struct vectorizer *v, LLVMValueRef access)
 {
-    LLVMBuilderRef builder = v->builder;
     bool whole = has_instruction_for(v, access);
     if (!whole && v->mask &&
         (LLVMIsAStoreInst(access) ||
          LLVMStoreSizeOfType(v->layout, accessed_type(access)) > ALS_CPU_ALIGNMENT))
         return replicate(v, access);
-
     LLVMValueRef address = accessed_address(access);
-    LLVMValueRef root = address_root(address);
-
-    bool by_offsets = is_in_small_object(v, address) && is_uniform_in_row(shape_of(&v->shapes, root)) &&
-                      (whole || !v->may_be_idle || starts_object(root));
-    LLVMValueRef offsets = by_offsets ? build_offsets(v, address) : NULL;
-    if (whole) {
-        LLVMValueRef pointers =
-            offsets ? build_byte_offset(builder, base_of(v, root), offsets) : vector_of(v, address);
-        return emit_masked_access(v, access, pointers, stored_vector(v, access));
-    }
-
-    LLVMValueRef places = offsets ? offsets : vector_of(v, address);
-    if (v->mask)
-        places =
-            blend(v, v->mask, places,
-                  offsets ? harmless_offsets(v, root, offsets) : broadcast(v, harmless_address(v, access)));
-    LLVMValueRef addresses[MAX_WIDTH];
-    for (unsigned lane = 0; lane < v->width; lane++) {
-        LLVMValueRef place = LLVMBuildExtractElement(builder, places, integer(builder, 32, lane), "");
-        if (offsets)
-            place = build_byte_offset(
-                builder, base_of(v, root),
-                LLVMBuildIntCast2(builder, place, integer_type(builder, 64), !starts_object(root), ""));
-        addresses[lane] = place;
-    }
-    return access_each_lane(v, access, addresses);
+    struct offsets offsets;
+    if (is_in_small_object(v->module->plan, address) && split_address(v, address, &offsets) &&
+        (whole || !v->may_be_idle || starts_object(offsets.root)))
+        return access_by_offsets(v, access, &offsets);
+    return access_by_pointers(v, access);
 }

@@ -90,6 +90,9 @@ struct linear_rule find_linear_rule(const struct shapes *shapes, LLVMValueRef in
 
 // The bytes that one step of a getelementptr's index moves; 0 for a structure's field.
 int64_t index_scale(LLVMTargetDataRef layout, LLVMValueRef address, unsigned operand);
+// Whether an instruction adds up its operands, each times its operand_scale.
+bool is_sum(LLVMValueRef value);
+int64_t operand_scale(LLVMValueRef sum, unsigned operand);
 bool is_division(LLVMValueRef instruction);
 // Not counting a call's callee.
 unsigned input_count(LLVMValueRef instruction);

@@ -118,6 +118,9 @@ static void form_gang(struct stages *stages)
                                 plan->machine->target);
     }
     normalise_all_flow(stages);
+    if (unroll_row_walks(stages->kernel, plan))
+        normalise_flow(stages->kernel);
+    merge_accesses(stages->kernel, plan);
     if (version_branches(stages->kernel, plan->gang))
         normalise_flow(stages->kernel);
     if (has_several_gangs(plan) && order_loops(stages->kernel, plan->gang))
@@ -155,6 +158,7 @@ static void form_work_group(struct stages *stages)
     finish_stage(stages, "assembled");
     optimise(stages, work_group_passes);
     FOR_EACH_DEFINITION (function, stages->module) {
+        expand_class_tests(function);
         if (stages->plan->gang.width > 1 && !stages->plan->machine->has_mask_registers)
             widen_masks(function, stages->plan->gang.width, stages->plan->machine->vector_bytes);
     }

@@ -9,6 +9,7 @@
 // test is needed.
 #include "compiler/bindings/surgery.h"
 #include "compiler/cpu/addresses.h"
+#include "compiler/cpu/context.h"
 #include "compiler/cpu/passes.h"
 
 #include <stdlib.h>
@@ -17,6 +18,7 @@
 #define MAX_COVERED_ELEMENTS 4
 #define MAX_COVERED_BYTES 16
 #define MAX_ELEMENTS 16
+#define SMALLEST_PAGE 4096
 
 struct linear_access {
     LLVMValueRef access;
@@ -155,6 +157,31 @@ static LLVMValueRef access_some_lanes(struct vectorizer *v, const struct linear_
     return end_fork(v, &fork, emit_masked_access(v, linear->access, linear->first, stored));
 }
 
+// The pointer that an address adds its indices to.
+static LLVMValueRef address_root(LLVMValueRef address)
+{
+    while (LLVMIsAGetElementPtrInst(address) || LLVMIsAAddrSpaceCastInst(address))
+        address = LLVMGetOperand(address, 0);
+    return address;
+}
+
+// Memory is protected by the page, so what shares one with an active lane can be read, and then ignored. LLVM
+// must not know the object's size, or it would take the read for an error. NULL if it cannot be so.
+static LLVMValueRef is_within_a_page(struct vectorizer *v, const struct linear_access *linear)
+{
+    LLVMValueRef root = address_root(accessed_address(linear->access));
+    int64_t span = llabs(linear->stride) * (v->width - 1) + linear->size;
+    if (!LLVMIsALoadInst(linear->access) || span > SMALLEST_PAGE / 8 ||
+        (!is_invariant_load(root) && context_value_of(root) != CONTEXT_LOCAL))
+        return NULL;
+    LLVMValueRef place =
+        LLVMBuildPtrToInt(v->builder, lowest_address(v, linear), integer_type(v->builder, 32), "");
+    place = LLVMBuildAnd(v->builder, place, integer(v->builder, 32, SMALLEST_PAGE - 1), "");
+    LLVMValueRef within =
+        LLVMBuildICmp(v->builder, LLVMIntULE, place, integer(v->builder, 32, SMALLEST_PAGE - span), "");
+    return both(v, v->may_be_idle ? any_lane(v, v->mask) : NULL, within);
+}
+
 // A pointer into the same object that is uniform in the row, or NULL.
 static LLVMValueRef find_anchor(struct vectorizer *v, LLVMValueRef address)
 {
@@ -173,7 +200,8 @@ static LLVMValueRef find_first_address(struct vectorizer *v, struct linear_acces
     LLVMValueRef address = accessed_address(linear->access);
     linear->first = base_of(v, address);
     bool near = llabs(linear->stride) * v->width < INT32_MAX - ALS_CPU_SMALL_LIMIT;
-    if (guard_of(v, address) == low_guard_of(v, address) || !near || !is_in_small_object(v, address))
+    if (guard_of(v, address) == low_guard_of(v, address) || !near ||
+        !is_in_small_object(v->module->plan, address))
         return guard_of(v, address);
     if (!v->mask)
         return low_guard_of(v, address);
@@ -222,5 +250,7 @@ LLVMValueRef widen_access(struct vectorizer *v, LLVMValueRef access)
         return access_own_row(v, &linear);
     if (v->mask && has_masked_form(v, &linear))
         return fast_or_scattered(v, &linear, guard, access_some_lanes);
-    return fast_or_scattered(v, &linear, both(v, all_lanes(v, v->mask), guard), access_all_lanes);
+    LLVMValueRef harmless = v->mask ? is_within_a_page(v, &linear) : NULL;
+    return fast_or_scattered(v, &linear, both(v, harmless ? harmless : all_lanes(v, v->mask), guard),
+                             access_all_lanes);
 }

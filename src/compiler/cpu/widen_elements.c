@@ -22,9 +22,59 @@ static LLVMTypeRef packed_type(struct vectorizer *v, LLVMTypeRef type)
     return packs ? LLVMVectorType(integer_type(v->builder, bits), v->width) : NULL;
 }
 
+static bool is_square(struct vectorizer *v, LLVMTypeRef type)
+{
+    return element_count(type) == 4 && element_bits(v, type) == 32 && v->width % 4 == 0;
+}
+
+// In each block of four, two elements of `first` and two of `second`, as `pattern` says.
+static LLVMValueRef mix_blocks(struct vectorizer *v, LLVMValueRef first, LLVMValueRef second,
+                               const int pattern[4])
+{
+    int picks[MAX_WIDTH];
+    for (unsigned i = 0; i < v->width; i++)
+        picks[i] = (int)(i / 4 * 4) + pattern[i % 4] % 4 + pattern[i % 4] / 4 * (int)v->width;
+    return build_shuffle(v->builder, first, second, picks, v->width);
+}
+
+// One row of the transposition of each 4 by 4 square. Every processor has these two steps as instructions,
+// and four rows share the first; code generators find nothing as short for a shuffle by fours.
+static LLVMValueRef transpose_row(struct vectorizer *v, const LLVMValueRef rows[4], unsigned index)
+{
+    static const int singles[2][4] = {{0, 4, 1, 5}, {2, 6, 3, 7}};
+    static const int pairs[2][4] = {{0, 1, 4, 5}, {2, 3, 6, 7}};
+    LLVMValueRef upper = mix_blocks(v, rows[0], rows[1], singles[index / 2]);
+    return mix_blocks(v, upper, mix_blocks(v, rows[2], rows[3], singles[index / 2]), pairs[index % 2]);
+}
+
+static LLVMValueRef extract_by_squares(struct vectorizer *v, LLVMValueRef wide, unsigned index)
+{
+    LLVMValueRef rows[4];
+    for (unsigned row = 0; row < 4; row++) {
+        LLVMValueRef lanes[MAX_WIDTH / 4];
+        for (unsigned square = 0; square < v->width / 4; square++)
+            lanes[square] = build_slice(v->builder, wide, 16 * square + 4 * row, 4);
+        rows[row] = build_concatenation(v->builder, lanes, v->width / 4);
+    }
+    return transpose_row(v, rows, index);
+}
+
+static LLVMValueRef interleave_by_squares(struct vectorizer *v, const LLVMValueRef *elements)
+{
+    LLVMValueRef lanes[MAX_WIDTH];
+    for (unsigned row = 0; row < 4; row++) {
+        LLVMValueRef transposed = transpose_row(v, elements, row);
+        for (unsigned lane = row; lane < v->width; lane += 4)
+            lanes[lane] = build_slice(v->builder, transposed, lane - row, 4);
+    }
+    return build_concatenation(v->builder, lanes, v->width);
+}
+
 static LLVMValueRef extract(struct vectorizer *v, LLVMValueRef wide, LLVMTypeRef type, unsigned index)
 {
     LLVMBuilderRef builder = v->builder;
+    if (is_square(v, type))
+        return extract_by_squares(v, wide, index);
     LLVMTypeRef packed = packed_type(v, type);
     if (packed) {
         unsigned bits = element_bits(v, type);
@@ -60,6 +110,8 @@ static LLVMValueRef pack(struct vectorizer *v, const LLVMValueRef *elements, LLV
 
 static LLVMValueRef interleave(struct vectorizer *v, LLVMValueRef *elements, LLVMTypeRef type)
 {
+    if (is_square(v, type))
+        return interleave_by_squares(v, elements);
     if (packed_type(v, type))
         return pack(v, elements, type);
     unsigned count = element_count(type);
