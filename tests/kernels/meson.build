@@ -1,5 +1,5 @@
-foreach name : ['async_copies', 'atomics', 'image_formats', 'image_sampling', 'work_items']
-  program = executable(name, name + '.c', dependencies: harness)
+foreach name : ['async_copies', 'atomics', 'image_formats', 'image_sampling', 'schedules', 'work_items']
+  program = executable(name, name + '.c', dependencies: [harness, util])
   test(name, program, suite: 'library', kwargs: test_defaults)
   test(name + '_general_sse2', program, suite: 'long', kwargs: test_defaults + {
     'env': test_environment + {'ALSIKE_CPU_SPECIALISE': '0', 'ALSIKE_CPU_FEATURES': 'sse2'},

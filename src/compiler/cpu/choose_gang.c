@@ -116,7 +116,7 @@ bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan)
                  (element_count(type) == 3 || (shapes.nodes[node].joins && LLVMIsAPHINode(instruction)))))
                 piecewise += weight;
             else if (is_vector(type))
-                whole += weight;
+                whole += weight * (accessed_address(instruction) ? element_count(type) : 1);
         }
     }
     free_shapes(&shapes);
