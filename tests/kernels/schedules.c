@@ -130,6 +130,37 @@ static void a_work_item_may_wait_for_a_later_one(void **state)
         assert_int_equal(order[id], ROWS - id);
 }
 
+static void the_lanes_of_a_sub_group_share_a_lock(void **state)
+{
+    struct harness *cl = *state;
+    if (!harness_supports(cl, "cl_khr_subgroups"))
+        skip();
+    cl_program program = harness_build(
+        cl,
+        KERNEL "{\n"
+               "    uint id = get_global_id(0), tries = 0;\n"
+               "    for (uint round = 0; round < id % 3; round++) {\n"
+               "        while (atomic_cmpxchg(m, 0, 1))\n"
+               "            tries++;\n"
+               "        mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+               "        if (id & 1)\n"
+               "            *(volatile global uint *)&m[1] += id;\n"
+               "        mem_fence(CLK_GLOBAL_MEM_FENCE);\n"
+               "        atomic_xchg(m, 0);\n"
+               "    }\n"
+               "    m[2 + id] = sub_group_reduce_add(1u) + (tries == UINT_MAX) == get_sub_group_size();\n"
+               "}\n",
+        "-cl-std=CL3.0");
+    cl_uint got[2 + COLUMNS] = {0};
+    run_on(cl, harness_kernel(cl, program, "k"), got, 2 + COLUMNS, COLUMNS, 111);
+    cl_uint sum = 0;
+    for (cl_uint id = 0; id < COLUMNS; id++) {
+        sum += id % 2 * (id % 3) * id;
+        assert_int_equal(got[2 + id], 1);
+    }
+    assert_int_equal(got[1], sum);
+}
+
 static void large_private_arrays_are_each_work_items_own(void **state)
 {
     struct harness *cl = *state;
@@ -234,6 +265,7 @@ int main(void)
         cmocka_unit_test(a_grid_stride_loop_visits_each_element_once),
         cmocka_unit_test(rows_of_any_length_are_walked_in_order),
         cmocka_unit_test(a_work_item_may_wait_for_a_later_one),
+        cmocka_unit_test(the_lanes_of_a_sub_group_share_a_lock),
         cmocka_unit_test(large_private_arrays_are_each_work_items_own),
         cmocka_unit_test(a_call_tree_too_large_to_inline_runs),
         cmocka_unit_test(hundreds_of_barriers_keep_their_order),

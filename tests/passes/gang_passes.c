@@ -77,8 +77,8 @@ static void only_whole_vector_code_stays_whole(void **state)
     struct ir_case *test =
         open_case(LOADED "  %w = fadd <4 x float> %v, %v\n  store <4 x float> %w, ptr %p\n  ret void\n}\n");
     assert_true(prefers_whole_vectors(test->kernel, &test->plan));
-    test = open_case(
-        LOADED "  %w = extractelement <4 x float> %v, i32 1\n  store float %w, ptr %p\n  ret void\n}\n");
+    test = open_case(LOADED "  %a = extractelement <4 x float> %v, i32 0\n  %b = extractelement <4 x float> "
+                            "%v, i32 1\n  %w = fmul float %a, %b\n  store float %w, ptr %p\n  ret void\n}\n");
     assert_false(prefers_whole_vectors(test->kernel, &test->plan));
 }
 
@@ -158,6 +158,27 @@ static void only_far_strides_take_turns(void **state)
     assert_false(order_loops(test->kernel, test->plan.gang));
 }
 
+static void a_retry_waits_for_the_release(void **state)
+{
+    (void)state;
+    LLVMValueRef kernel =
+        open_case("define void @k() {\nentry:\n  br label %head\n"
+                  "head:\n  %held = load volatile i1, ptr addrspace(1) @g\n  br i1 %held, label %wait, label "
+                  "%locked\n"
+                  "wait:\n  call void @als.yield()\n  br label %head\n"
+                  "locked:\n  store i32 0, ptr addrspace(1) @g\n  call void @__als_barrier()\n"
+                  "  %later = load i32, ptr @n\n  ret void\n}\n")
+            ->kernel;
+    assert_true(defer_retries(kernel));
+    assert_occurs("@als.yield", 1);
+    struct flow flow;
+    build_flow(&flow, kernel);
+    assert_int_equal(flow.nodes[node_of(&flow, named_block(kernel, "locked"))].depth, 1);
+    assert_int_equal(flow.nodes[node_of(&flow, LLVMGetInstructionParent(named_value(kernel, "later")))].depth,
+                     0);
+    free_flow(&flow);
+}
+
 static bool merges(const char *between)
 {
     struct als_bytes text = {0};
@@ -212,6 +233,7 @@ int run_gang_tests(void)
         cmocka_unit_test(lanes_beyond_the_group_are_guarded),
         cmocka_unit_test(private_arrays_are_interleaved_unless_they_escape),
         cmocka_unit_test(branches_on_ids_are_versioned),
+        cmocka_unit_test(a_retry_waits_for_the_release),
         cmocka_unit_test(only_far_strides_take_turns),
         cmocka_unit_test(neighbours_merge_unless_written_between),
         cmocka_unit_test(only_row_walks_are_unrolled),

@@ -8,6 +8,7 @@ compiler_sources += files(
   'choose_inlining.c',
   'context.c',
   'cut_regions.c',
+  'defer_retries.c',
   'divergence.c',
   'emit_linear.c',
   'expand_class_tests.c',

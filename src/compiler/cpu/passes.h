@@ -30,6 +30,7 @@ struct polling mark_yields(LLVMValueRef function);
 bool wants_lanes(LLVMValueRef kernel, const struct plan *plan);
 bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan);
 struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling);
+bool defer_retries(LLVMValueRef kernel);
 void place_work_items(LLVMValueRef kernel, const struct plan *plan);
 bool interleave_private(LLVMValueRef function, unsigned lanes);
 bool is_interleaved_access(LLVMValueRef access);

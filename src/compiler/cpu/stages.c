@@ -107,6 +107,8 @@ static void form_gang(struct stages *stages)
         prepare_lanes(stages);
     struct polling polling = mark_yields(stages->kernel);
     plan->gang = in_lanes ? choose_gang(stages->kernel, plan, polling) : (struct gang){1, 1};
+    if (polling.waits && plan->gang.width > 1)
+        defer_retries(stages->kernel);
     place_work_items(stages->kernel, plan);
     if (plan->gang.width == 1)
         return;
