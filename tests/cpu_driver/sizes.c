@@ -65,6 +65,11 @@ static void cuts_into_long_runs_that_balance(void **state)
     expect_cut(256, 1, true, 16, 1);
     expect_cut(8, 1, false, 8, 1);
     expect_cut(8, 1, true, 2, 1);
+
+    size_t local[3];
+    cut_range(&(struct als_cpu_needs){.state_bytes = 16 << 10, .width = 16, .rows = 1}, 4, true,
+              (size_t[]){1 << 20, 1, 1}, local);
+    assert_int_equal(local[0], 256);
 }
 
 static void write_file(const char *path, const char *text)

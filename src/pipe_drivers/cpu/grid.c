@@ -12,6 +12,8 @@ enum {
     ROW_MULTIPLE = 4,
     LONGEST_RUN = 4096,
     LARGEST_PIECE = LONGEST_RUN * ROW_MULTIPLE,
+    // What the work-items of a piece keep between regions should stay in the core's own caches.
+    STATE_BYTES_WANTED = 256 << 10,
 };
 
 static uint64_t count_items(const size_t size[3])
@@ -95,6 +97,9 @@ void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, 
     uint64_t wanted = LARGEST_PIECE;
     if (units > 1)
         wanted = clamp(count_items(global_size) / units / GROUPS_PER_UNIT, RUN_MULTIPLE, LARGEST_PIECE);
+    if (needs->state_bytes)
+        wanted =
+            clamp(STATE_BYTES_WANTED / needs->state_bytes * needs->width * needs->rows, RUN_MULTIPLE, wanted);
 
     size_t rows = smaller(global_size[1], larger(ROW_MULTIPLE, needs->rows));
     size_t run = smaller(round_up(wanted / rows, RUN_MULTIPLE), LONGEST_RUN);
