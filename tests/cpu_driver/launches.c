@@ -180,6 +180,38 @@ static void a_kernel_that_turns_slow_gets_help(void **state)
     rig_close(&kernel);
 }
 
+struct overdue_job {
+    struct job job;
+    struct meeting *meeting;
+};
+
+// Each thread arrives once. Pieces are slow until all have.
+static void linger(const struct job *job, const struct arena *arena, uint64_t first, uint64_t count)
+{
+    (void)arena;
+    (void)first;
+    (void)count;
+    static _Thread_local bool arrived;
+    struct meeting *meeting = ((const struct overdue_job *)job)->meeting;
+    meeting->arrived += !arrived;
+    arrived = true;
+    if (meeting->arrived < RIG_UNITS)
+        usleep(1000);
+}
+
+static void an_overdue_job_gets_every_unit(void **state)
+{
+    (void)state;
+    struct team team;
+    assert_true(team_open(&team, 0, RIG_UNITS));
+    struct meeting meeting = {0};
+    struct overdue_job overdue = {{linger, .count = 20000, .chunk = 1, .threads = 2, .patience = 1000},
+                                  &meeting};
+    team_run(&team, &overdue.job);
+    team_close(&team);
+    assert_int_equal(meeting.arrived, RIG_UNITS);
+}
+
 static void sub_devices_have_their_own_workers(void **state)
 {
     (void)state;
@@ -299,6 +331,7 @@ int main(void)
         cmocka_unit_test(contexts_launch_at_once),
         cmocka_unit_test(every_unit_works_and_only_the_caller_takes_signals),
         cmocka_unit_test(a_kernel_that_turns_slow_gets_help),
+        cmocka_unit_test(an_overdue_job_gets_every_unit),
         cmocka_unit_test(sub_devices_have_their_own_workers),
         cmocka_unit_test(a_forked_child_has_workers),
         cmocka_unit_test(the_arena_fits_the_kernel),

@@ -10,6 +10,8 @@
 enum {
     // The least work that pays for handing it to another core.
     NANOSECONDS_PER_THREAD = 5000,
+    // A launch on few threads that lasts this long was forecast wrongly, and gets all of them.
+    PATIENCE_NANOSECONDS = 10 * NANOSECONDS_PER_THREAD,
     // Long enough to hide the cost of taking a chunk, and short enough for threads to end together.
     NANOSECONDS_PER_CHUNK = 20000,
     FEWEST_CHUNKS_PER_THREAD = 8,
@@ -53,9 +55,10 @@ static float run_together(struct team *team, struct job *job, float group_nanose
     job->threads = smaller(job->count, team->unit_count);
     if (group_nanoseconds > 0) {
         float total = group_nanoseconds * (float)job->count;
-        job->threads = larger(at_most(total / NANOSECONDS_PER_THREAD, job->threads), 1);
         job->chunk = at_most(NANOSECONDS_PER_CHUNK / group_nanoseconds,
                              job->count / job->threads / FEWEST_CHUNKS_PER_THREAD);
+        job->threads = larger(at_most(total / NANOSECONDS_PER_THREAD, job->threads), 1);
+        job->patience = PATIENCE_NANOSECONDS;
     } else {
         job->chunk = job->count / job->threads / UNMEASURED_CHUNKS_PER_THREAD;
     }

@@ -37,6 +37,7 @@ struct run {
     const struct job *job;
     struct share *shares;
     struct worker *workers;
+    atomic_uint threads; // those past the job's own number have empty shares
     atomic_uint progress;
 };
 
@@ -127,7 +128,7 @@ static void rouse(struct worker *worker);
 // Waking a thread takes microseconds, so the threads of a job wake each other along a binary tree.
 static void rouse_children(const struct run *run, uint32_t index)
 {
-    for (uint32_t child = (2 * index) + 1; child <= (2 * index) + 2 && child < run->job->threads; child++)
+    for (uint32_t child = (2 * index) + 1; child <= (2 * index) + 2 && child < run->threads; child++)
         rouse(&run->workers[child]);
 }
 
@@ -201,10 +202,10 @@ static bool offer(struct run *run, uint32_t index)
 static uint32_t recruit(struct run *run)
 {
     uint32_t recruited = 0;
-    for (uint32_t index = run->job->threads - 1; index > 0; index--) {
+    for (uint32_t index = run->threads - 1; index > 0; index--) {
         if (offer(run, index))
             recruited++;
-        else if (2 * index + 1 < run->job->threads)
+        else
             rouse_children(run, index);
     }
     if (recruited)
@@ -215,7 +216,7 @@ static uint32_t recruit(struct run *run)
 static void wait_for_workers(struct run *run)
 {
     unsigned expected = 0;
-    for (uint32_t index = 1; index < run->job->threads; index++) {
+    for (uint32_t index = 1; index < run->threads; index++) {
         struct share *share = &run->shares[index];
         if (share->offered && !atomic_compare_exchange_strong(&run->workers[index].mailbox, &share, NULL))
             expected += ONE_WORKER_DONE;
@@ -229,27 +230,46 @@ static void wait_for_workers(struct run *run)
     }
 }
 
+static void set_share(struct run *run, uint32_t index, uint64_t first, uint64_t end)
+{
+    struct share *share = &run->shares[index];
+    atomic_store_explicit(&share->next, first, memory_order_relaxed);
+    share->end = end;
+    share->run = run;
+    share->offered = false;
+}
+
+// Returns how many threads were added.
+static uint32_t widen(struct run *run, uint32_t threads)
+{
+    uint32_t before = run->threads;
+    for (uint32_t index = before; index < threads; index++)
+        set_share(run, index, 0, 0);
+    run->threads = threads;
+    return threads - before;
+}
+
 struct effort team_run(struct team *team, const struct job *job)
 {
-    struct run run = {job, team->shares, &pool.workers[team->first_unit]};
+    struct run run = {job, team->shares, &pool.workers[team->first_unit], job->threads};
     uint64_t each = job->count / job->threads;
     uint64_t longer = job->count % job->threads;
     uint64_t next = job->first;
     for (uint32_t i = 0; i < job->threads; i++) {
-        struct share *share = &team->shares[i];
-        atomic_store_explicit(&share->next, next, memory_order_relaxed);
+        uint64_t first = next;
         next += each + (i < longer);
-        share->end = next;
-        share->run = &run;
-        share->offered = false;
+        set_share(&run, i, first, next);
     }
 
+    uint32_t most_threads = job->patience ? smaller(team->unit_count, job->count) : job->threads;
     uint32_t missing = job->threads - 1 - recruit(&run);
     uint64_t began = monotonic_nanoseconds();
     struct effort effort = {0};
     for (uint32_t i = 0; i < job->threads; i++) {
         for (uint64_t count; (count = run_chunk(job, &team->shares[i], &team->arena));) {
             effort.pieces += count;
+            if (run.threads < most_threads && monotonic_nanoseconds() - began > job->patience)
+                missing += widen(&run, most_threads);
             if (missing)
                 missing -= recruit(&run);
         }

@@ -11,6 +11,8 @@ struct job {
     uint64_t count;
     uint64_t chunk;   // pieces that a thread takes at a time
     uint32_t threads; // the caller's included; at most the team's unit_count
+    // If the job is still running after this many nanoseconds, the team's other units join in. 0 is never.
+    uint64_t patience;
 };
 
 // What one thread at a time needs to run jobs on a range of compute units. It stands in for the first itself.
