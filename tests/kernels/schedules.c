@@ -9,7 +9,7 @@ enum {
 
 static cl_kernel build_kernel(struct harness *cl, const char *source)
 {
-    return harness_kernel(cl, harness_build(cl, source, ""), "k");
+    return harness_kernel(cl, harness_build(cl, source, cl->parameter ? cl->parameter : ""), "k");
 }
 
 static cl_uint *make_matrix(struct harness *cl)
@@ -262,6 +262,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(columns_are_walked_in_order_before_a_barrier),
+        {"the_same_built_for_a_debugger", columns_are_walked_in_order_before_a_barrier,
+         .initial_state = "-g -cl-opt-disable"},
         cmocka_unit_test(a_grid_stride_loop_visits_each_element_once),
         cmocka_unit_test(rows_of_any_length_are_walked_in_order),
         cmocka_unit_test(a_work_item_may_wait_for_a_later_one),

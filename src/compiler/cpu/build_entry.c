@@ -173,8 +173,7 @@ static void run_in_lockstep(const struct assembly *assembly, const LLVMValueRef 
     LLVMBuilderRef builder = assembly->builder;
     const struct regions *regions = assembly->regions;
     // Indexed by point + 1, so that FINISHED has a block too.
-    LLVMBasicBlockRef *blocks =
-        (LLVMBasicBlockRef *)allocate((size_t)regions->count + 1, sizeof(LLVMBasicBlockRef));
+    LLVMBasicBlockRef *blocks = allocate((size_t)regions->count + 1, sizeof(LLVMBasicBlockRef));
     blocks[0] = add_block(builder, "finished");
     for (int point = regions->count; point--;)
         blocks[point + 1] = add_block(builder, "region");
@@ -192,7 +191,7 @@ static void run_in_lockstep(const struct assembly *assembly, const LLVMValueRef 
             LLVMAddCase(choice, integer(builder, 32, successors->items[i]), blocks[successors->items[i] + 1]);
     }
     LLVMPositionBuilderAtEnd(builder, blocks[0]);
-    free((void *)blocks);
+    free(blocks);
 }
 
 static void describe_group(const struct assembly *assembly, LLVMValueRef *context, unsigned d,
@@ -281,6 +280,6 @@ void build_entry(const struct regions *regions, const struct plan *plan)
                        LLVMFunctionType(LLVMVoidTypeInContext(llvm), types, COUNT_OF(types), false));
     describe_launch(&assembly, entry, 0);
     run_groups(&assembly, entry, runners.items);
-    free((void *)runners.items);
+    free(runners.items);
     LLVMDisposeBuilder(assembly.builder);
 }

@@ -11,9 +11,6 @@
 
 #include <stdlib.h>
 
-// How much more often a loop's body is taken to run than what is around it.
-#define LOOP_WEIGHT 16.0
-#define MAX_WEIGHTED_DEPTH 4
 // Code beyond this many instructions has work enough to overlap, and takes long to compile.
 #define LARGE_KERNEL 3000
 // The private memory of a gang should stay in the nearest caches, and must stay a small object.
@@ -35,14 +32,6 @@ struct profile {
     uint64_t private_bytes;
     bool calls_know_rows;
 };
-
-static double weight_at(const struct flow *flow, int node)
-{
-    double weight = 1;
-    for (int depth = 0; depth < flow->nodes[node].depth && depth < MAX_WEIGHTED_DEPTH; depth++)
-        weight *= LOOP_WEIGHT;
-    return weight;
-}
 
 static bool has_loop(LLVMValueRef function)
 {
@@ -66,61 +55,8 @@ bool wants_lanes(LLVMValueRef kernel, const struct plan *plan)
     value_list functions = callees_first(kernel);
     for (size_t i = 0; !lengthy && i < functions.count; i++)
         lengthy = has_loop(functions.items[i]);
-    free((void *)functions.items);
+    free(functions.items);
     return lengthy;
-}
-
-static bool moves_elements(LLVMValueRef instruction)
-{
-    return LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction) ||
-           LLVMIsAShuffleVectorInst(instruction);
-}
-
-// A colour is a vector, but unless its pixel is one too it is packed and unpacked by component.
-static bool has_packed_pixels(const struct plan *plan)
-{
-    uint32_t end = sizeof(struct als_cpu_launch);
-    for (uint32_t i = 0; i < plan->kernel->argument_count; i++) {
-        uint32_t offset = als_cpu_place_argument(&plan->kernel->arguments[i], &end);
-        if (plan->kernel->arguments[i].kind != ALS_ARGUMENT_IMAGE)
-            continue;
-        const struct als_cpu_known_word *traits =
-            find_known_word(plan, offset + offsetof(struct als_cpu_image, traits));
-        if (!traits || (traits->value >> ALS_CPU_PIXEL_BYTES & UINT8_MAX) != 4 * sizeof(float))
-            return true;
-    }
-    return false;
-}
-
-// Code that treats short vectors as wholes is best left so: splitting them costs a transposition at each
-// access.
-bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan)
-{
-    if (has_packed_pixels(plan))
-        return false;
-    struct shapes shapes = {.gang = {2, 1}};
-    analyse_shapes(&shapes, kernel);
-    double whole = 0;
-    double piecewise = 0;
-    for (int node = 0; node < shapes.flow.count; node++) {
-        if (!shapes.flow.nodes[node].block)
-            continue;
-        FOR_EACH_IN_BLOCK (instruction, shapes.flow.nodes[node].block) {
-            if (is_uniform(shape_of(&shapes, instruction)))
-                continue;
-            LLVMTypeRef type =
-                accessed_address(instruction) ? accessed_type(instruction) : LLVMTypeOf(instruction);
-            double weight = weight_at(&shapes.flow, node);
-            if (moves_elements(instruction) ||
-                (is_vector(type) &&
-                 (element_count(type) == 3 || (shapes.nodes[node].joins && LLVMIsAPHINode(instruction)))))
-                piecewise += weight;
-            else if (is_vector(type))
-                whole += weight * (accessed_address(instruction) ? element_count(type) : 1);
-        }
-    }
-    free_shapes(&shapes);
-    return whole > 2 * piecewise;
 }
 
 static double lane_bytes(LLVMTargetDataRef layout, LLVMTypeRef type)
@@ -146,7 +82,7 @@ static void profile_instruction(struct profile *profile, const struct shapes *sh
     if (!is_varying(shape) || is_void(type) || LLVMIsAPHINode(instruction) || (!address && is_address) ||
         LLVMIsACmpInst(instruction))
         return;
-    double weight = weight_at(flow, node);
+    double weight = expected_runs(flow, node);
     int loop = flow->nodes[node].loop;
     profile->weight += weight;
     profile->bytes += weight * lane_bytes(layout_of(shapes->function), type);
@@ -188,7 +124,7 @@ static void profile_functions(struct profile *profile, LLVMValueRef kernel)
             profile->calls_know_rows |= functions.items[i] != kernel && knows_row(instruction);
         }
     }
-    free((void *)functions.items);
+    free(functions.items);
 }
 
 static struct profile profile_kernel(LLVMValueRef kernel, unsigned width)

@@ -64,6 +64,6 @@ void choose_inlining(LLVMValueRef kernel)
     }
     map_free(&calls_of);
     free(calls);
-    free((void *)functions.items);
+    free(functions.items);
     map_free(&required);
 }

@@ -9,10 +9,10 @@
 
 // Those that have a dimension take three numbers, from the one named.
 enum context_value {
-    CONTEXT_LAUNCH,                            // the launch block
-    CONTEXT_ARENA,                             // the thread's als_cpu_arena
-    CONTEXT_LOCAL,                             // local memory
-    CONTEXT_GROUP,                             // i64: the group's id
+    CONTEXT_LAUNCH = 0,                        // the launch block
+    CONTEXT_ARENA = 1,                         // the thread's als_cpu_arena
+    CONTEXT_LOCAL = 2,                         // local memory
+    CONTEXT_GROUP = 3,                         // i64: the group's id
     CONTEXT_ORIGIN = CONTEXT_GROUP + 3,        // i64: the global id of its first work-item
     CONTEXT_SMALL_ORIGIN = CONTEXT_ORIGIN + 3, // i32: the same, under ALS_CPU_SMALL
     CONTEXT_SIZE = CONTEXT_SMALL_ORIGIN + 3,   // i32: its local size
@@ -20,7 +20,7 @@ enum context_value {
     CONTEXT_COUNT = CONTEXT_ITEM + 3,
     // i32: the work-item's place in its gang, row by row. The vectorizer removes it.
     CONTEXT_LANE = CONTEXT_COUNT,
-    NOT_CONTEXT,
+    NOT_CONTEXT = CONTEXT_LANE + 1,
 };
 
 // Calls that mark a place, or ask about all lanes at once.

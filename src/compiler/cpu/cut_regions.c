@@ -78,7 +78,7 @@ static bool find_successors(struct regions *regions, struct cut *cuts)
         }
         map_free(&seen);
     }
-    free((void *)pending.items);
+    free(pending.items);
     map_free(&cut_at);
     return room >= 0;
 }
@@ -176,7 +176,7 @@ void cut_regions(LLVMValueRef kernel, struct regions *regions)
     }
     map_free(&shared);
     free(cuts);
-    free((void *)stops.items);
+    free(stops.items);
     LLVMDisposeBuilder(builder);
 }
 

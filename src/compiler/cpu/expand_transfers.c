@@ -78,8 +78,8 @@ static bool expand(LLVMBuilderRef builder, LLVMValueRef call)
     LLVMValueRef size = LLVMGetOperand(call, 2);
     uint64_t known_size = LLVMIsAConstantInt(size) ? LLVMConstIntGetZExtValue(size) : UINT64_MAX;
     unsigned unit = 4;
-    while (known_size % unit || pointer_alignment(call, 0) < unit ||
-           (!sets && pointer_alignment(call, 1) < unit))
+    while (unit > 1 && (known_size % unit || pointer_alignment(call, 0) < unit ||
+                        (!sets && pointer_alignment(call, 1) < unit)))
         unit /= 2;
     bool unrolls = known_size / unit <= MAX_UNROLLED_UNITS;
     if (!unrolls && LLVMIsAMemMoveInst(call))

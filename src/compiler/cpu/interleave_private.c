@@ -67,7 +67,7 @@ static bool find_accesses(struct array *array)
         }
     }
     map_free(&seen);
-    free((void *)pending.items);
+    free(pending.items);
     return contained;
 }
 
@@ -86,7 +86,7 @@ static unsigned choose_unit(const struct array *array)
         uint64_t size = access_size(array, array->accesses.items[i]);
         unsigned alignment = LLVMGetAlignment(array->accesses.items[i]);
         bool within = size < unit && (size & (size - 1)) == 0 && alignment >= size;
-        while (!within && (size % unit || alignment < unit))
+        while (unit > 1 && !within && (size % unit || alignment < unit))
             unit /= 2;
     }
     return unit < LLVMGetAlignment(array->variable) ? unit : LLVMGetAlignment(array->variable);
@@ -202,9 +202,9 @@ bool interleave_private(LLVMValueRef function, unsigned lanes)
     for (size_t i = 0; i < variables.count; i++) {
         struct array array = {builder, layout_of(function), variables.items[i], lanes};
         widen_variable(&array);
-        free((void *)array.accesses.items);
+        free(array.accesses.items);
     }
     LLVMDisposeBuilder(builder);
-    free((void *)variables.items);
+    free(variables.items);
     return variables.count != 0;
 }

@@ -56,7 +56,7 @@ static node_list find_live_cuts(struct keeper *keeper, LLVMValueRef value)
         FOR_EACH_USE (edge, LLVMBasicBlockAsValue(block))
             PUSH(pending, LLVMGetInstructionParent(LLVMGetUser(edge)));
     }
-    free((void *)pending.items);
+    free(pending.items);
     return live;
 }
 
@@ -110,7 +110,7 @@ static void find_kept_values(struct keeper *keeper, const struct map *shared)
     }
     for (size_t i = 0; i < recomputed.count; i++)
         move_to_entry(keeper, recomputed.items[i]);
-    free((void *)recomputed.items);
+    free(recomputed.items);
 }
 
 static struct kept *slot_owner(struct kept *kept)

@@ -89,11 +89,11 @@ LLVMTypeRef widen_type(LLVMTypeRef type, unsigned width)
     if (!is_aggregate(type))
         return LLVMVectorType(element_type(type), element_count(type) * width);
     unsigned count = member_count(type);
-    LLVMTypeRef *members = (LLVMTypeRef *)allocate(count, sizeof(LLVMTypeRef));
+    LLVMTypeRef *members = allocate(count, sizeof(LLVMTypeRef));
     for (unsigned i = 0; i < count; i++)
         members[i] = widen_type(member_type(type, i), width);
     LLVMTypeRef wide = LLVMStructTypeInContext(LLVMGetTypeContext(type), members, count, false);
-    free((void *)members);
+    free(members);
     return wide;
 }
 

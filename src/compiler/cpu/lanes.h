@@ -59,6 +59,8 @@ void emit_instruction(struct vectorizer *v, LLVMValueRef instruction);
 LLVMValueRef widen_operation(struct vectorizer *v, LLVMValueRef instruction);
 // widen_elements.c: for extractelement, insertelement and shufflevector; NULL if it has to be replicated.
 LLVMValueRef widen_element_operation(struct vectorizer *v, LLVMValueRef instruction);
+// emit_primitive.c: returns whether the instruction was one of its calls.
+bool emit_primitive(struct vectorizer *v, LLVMValueRef call, struct lanes *lanes);
 // emit_linear.c
 void emit_linear(struct vectorizer *v, LLVMValueRef instruction);
 // widen_access.c: returns what a load gives.

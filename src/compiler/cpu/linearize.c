@@ -53,18 +53,17 @@ static void owe(node_list *owed, int node)
 // The block to go to from `from`, for lanes that want the targets.
 static LLVMBasicBlockRef route(struct linearizer *l, int from, const int *targets, size_t count)
 {
-    node_list pending = {0};
     const struct visit *source = &l->visits[from];
-    for (size_t i = 0; i < source->owed.count; i++)
-        PUSH(pending, source->owed.items[i]);
+    int first = source->owed.count ? source->owed.items[source->owed.count - 1] : l->flow->count;
     for (size_t i = 0; i < count; i++)
-        owe(&pending, targets[i]);
-    int first = pending.items[pending.count - 1];
+        first = targets[i] < first ? targets[i] : first;
     struct visit *next = &l->visits[first];
-    for (size_t i = 0; i + 1 < pending.count; i++)
-        owe(&next->owed, pending.items[i]);
+    for (size_t i = 0; i < source->owed.count + count; i++) {
+        int later = i < source->owed.count ? source->owed.items[i] : targets[i - source->owed.count];
+        if (later != first)
+            owe(&next->owed, later);
+    }
     next->may_be_empty |= count != 1 || targets[0] != first || source->speculated;
-    free(pending.items);
     return next->block;
 }
 
@@ -201,7 +200,7 @@ static void emit_uniform_branch(struct linearizer *l, int node)
             LLVMBuildCondBr(v->builder, base_of(v, LLVMGetCondition(old)), edges[0], edges[1]);
         LLVMSetMetadata(branch, metadata_kind(old, "prof"), LLVMGetMetadata(old, metadata_kind(old, "prof")));
     }
-    for (size_t i = 0; i < targets->count; i++) {
+    for (size_t i = 0; i < COUNT_OF(edges) && edges[i]; i++) {
         LLVMPositionBuilderAtEnd(v->builder, edges[i]);
         v->scope = ++v->scope_count;
         take_edge(l, node, targets->items[i], l->visits[node].masks);

@@ -80,6 +80,6 @@ void loosen_calls(LLVMValueRef kernel)
             LLVMSetLinkage(variable, LLVMExternalLinkage);
         }
     }
-    free((void *)functions.items);
+    free(functions.items);
     LLVMDisposeBuilder(builder);
 }

@@ -60,6 +60,8 @@ static LLVMMetadataRef *add_scope(struct scopes *scopes, enum memory_kind kind)
 static void add_object(struct scopes *scopes, LLVMValueRef object, bool alone)
 {
     enum memory_kind kind = kind_of(object);
+    if (kind == MEMORY_KINDS)
+        return;
     bool own = alone && kind != PRIVATE_MEMORY && scopes->count < MAX_SCOPES;
     map_put(&scopes->of_object, object, (void *)(own ? add_scope(scopes, kind) : &scopes->nodes[kind]));
 }
@@ -78,7 +80,7 @@ static uint64_t scopes_reached(const struct scopes *scopes, LLVMValueRef address
         return scopes_of_kind(scopes, address);
     uint64_t reached = 0;
     for (size_t i = 0; i < count; i++) {
-        const LLVMMetadataRef *node = (const LLVMMetadataRef *)map_get(&scopes->of_object, objects[i]);
+        const LLVMMetadataRef *node = map_get(&scopes->of_object, objects[i]);
         reached |= node ? UINT64_C(1) << (node - scopes->nodes) : scopes_of_kind(scopes, objects[i]);
     }
     return reached;
@@ -132,7 +134,7 @@ void mark_aliases(LLVMValueRef kernel, bool disjoint)
 
     for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
         LLVMValueRef parameter = LLVMGetParam(kernel, i);
-        if (!is_pointer(LLVMTypeOf(parameter)) || kind_of(parameter) == MEMORY_KINDS)
+        if (!is_pointer(LLVMTypeOf(parameter)))
             continue;
         bool restricted =
             LLVMGetStringAttributeAtIndex(kernel, i + 1, RESTRICT_ATTRIBUTE, strlen(RESTRICT_ATTRIBUTE));

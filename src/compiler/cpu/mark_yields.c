@@ -69,7 +69,7 @@ static bool exit_depends_on_poll(const struct flow *flow, int header)
             PUSH(pending, LLVMGetOperand(value, (unsigned)i));
     }
     map_free(&seen);
-    free((void *)pending.items);
+    free(pending.items);
     return found;
 }
 
@@ -138,7 +138,7 @@ struct polling mark_yields(LLVMValueRef function)
         build_mark(builder, YIELD_CALL, NULL);
         polling.waits = true;
     }
-    free((void *)edges.items);
+    free(edges.items);
     LLVMDisposeBuilder(builder);
     free_flow(&flow);
     return polling;

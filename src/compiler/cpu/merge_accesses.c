@@ -178,7 +178,7 @@ bool merge_accesses(LLVMValueRef kernel, const struct plan *plan)
         merge_in_block(&merger, block);
     for (size_t i = 0; i < merger.merged.count; i++)
         LLVMInstructionEraseFromParent(merger.merged.items[i]);
-    free((void *)merger.merged.items);
+    free(merger.merged.items);
     free(merger.accesses.items);
     LLVMDisposeBuilder(merger.builder);
     free_shapes(&merger.shapes);

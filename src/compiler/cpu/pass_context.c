@@ -29,7 +29,7 @@ static void extend_call(LLVMBuilderRef builder, LLVMValueRef call, LLVMValueRef 
         PUSH(arguments, context_parameter(function_of(call), value));
     LLVMPositionBuilderBefore(builder, call);
     replace_instruction(call, build_call(builder, callee, arguments.items, (unsigned)arguments.count));
-    free((void *)arguments.items);
+    free(arguments.items);
 }
 
 LLVMValueRef pass_context(LLVMValueRef root)
@@ -57,7 +57,7 @@ LLVMValueRef pass_context(LLVMValueRef root)
     }
     LLVMValueRef result = map_get(&extended, root);
     LLVMDeleteFunction(root);
-    free((void *)functions.items);
+    free(functions.items);
     map_free(&extended);
     map_free(&needing);
     LLVMDisposeBuilder(builder);

@@ -101,7 +101,7 @@ void place_work_items(LLVMValueRef kernel, const struct plan *plan)
     value_list functions = callees_first(kernel);
     for (size_t i = 0; plan->gang.flat && i < functions.count; i++)
         flatten_ids(builder, functions.items[i], plan);
-    free((void *)functions.items);
+    free(functions.items);
     guard_kernel(builder, kernel, plan);
     LLVMDisposeBuilder(builder);
 }

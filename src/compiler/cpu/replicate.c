@@ -16,7 +16,7 @@ static bool is_exact(struct vectorizer *v, LLVMValueRef value)
 static LLVMValueRef run_lane(struct vectorizer *v, LLVMValueRef instruction, const LLVMValueRef *sources,
                              LLVMValueRef lane)
 {
-    LLVMValueRef *inputs = (LLVMValueRef *)allocate(input_count(instruction), sizeof(LLVMValueRef));
+    LLVMValueRef *inputs = allocate(input_count(instruction), sizeof(LLVMValueRef));
     for (unsigned i = 0; i < input_count(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         LLVMTypeRef type = LLVMTypeOf(operand);
@@ -30,7 +30,7 @@ static LLVMValueRef run_lane(struct vectorizer *v, LLVMValueRef instruction, con
         }
     }
     LLVMValueRef result = copy_instruction(v, instruction, inputs);
-    free((void *)inputs);
+    free(inputs);
     return result;
 }
 
@@ -83,7 +83,7 @@ static LLVMValueRef run_active_lanes(struct vectorizer *v, LLVMValueRef instruct
 
 LLVMValueRef replicate(struct vectorizer *v, LLVMValueRef instruction)
 {
-    LLVMValueRef *sources = (LLVMValueRef *)allocate(input_count(instruction), sizeof(LLVMValueRef));
+    LLVMValueRef *sources = allocate(input_count(instruction), sizeof(LLVMValueRef));
     for (unsigned i = 0; i < input_count(instruction); i++) {
         LLVMValueRef operand = LLVMGetOperand(instruction, i);
         sources[i] = is_exact(v, operand) ? NULL : vector_of(v, operand);
@@ -97,6 +97,6 @@ LLVMValueRef replicate(struct vectorizer *v, LLVMValueRef instruction)
             results[lane] = run_lane(v, instruction, sources, integer(v->builder, 64, lane));
         wide = LLVMGetFirstUse(instruction) ? join_lanes(v, results) : NULL;
     }
-    free((void *)sources);
+    free(sources);
     return wide;
 }

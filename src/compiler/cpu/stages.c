@@ -10,7 +10,7 @@
 #include "compiler/ir/flow.h"
 #include "compiler/ir/pipeline.h"
 
-#include <stdlib.h>
+#include <llvm-c/DebugInfo.h>
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define TIDY "sroa,early-cse,simplifycfg," COMBINE
@@ -58,6 +58,8 @@ static void optimise(const struct stages *stages, const char *passes)
 // Nothing here depends on the launch, so every version of a kernel starts from the same arithmetic.
 static void normalise(struct stages *stages)
 {
+    // Instructions move between functions here, and their places in the source would not follow.
+    LLVMStripModuleDebugInfo(stages->module);
     loosen_calls(stages->kernel);
     optimise(stages, "function(" TIDY ")");
     choose_inlining(stages->kernel);

@@ -32,7 +32,7 @@ static bool fits(const struct vector_version *version, const struct vector_versi
 static void define_version(struct vectorizer *v, LLVMValueRef callee, struct vector_version *version)
 {
     unsigned count = LLVMCountParams(callee);
-    LLVMTypeRef *types = (LLVMTypeRef *)allocate(count + 1, sizeof(LLVMTypeRef));
+    LLVMTypeRef *types = allocate(count + 1, sizeof(LLVMTypeRef));
     for (unsigned i = 0; i < count; i++) {
         LLVMTypeRef type = LLVMTypeOf(LLVMGetParam(callee, i));
         types[i] = is_varying(version->parameters[i]) ? widen_type(type, v->width) : type;
@@ -41,7 +41,7 @@ static void define_version(struct vectorizer *v, LLVMValueRef callee, struct vec
     LLVMTypeRef result = widen_type(LLVMGetReturnType(LLVMGlobalGetValueType(callee)), v->width);
     version->function = LLVMAddFunction(LLVMGetGlobalParent(callee), name_of(callee),
                                         LLVMFunctionType(result, types, count + version->masked, false));
-    free((void *)types);
+    free(types);
     LLVMSetLinkage(version->function, LLVMInternalLinkage);
     vectorize_function(v->module, version->function, callee, 1, version->parameters, version->masked);
 }
@@ -94,7 +94,7 @@ LLVMValueRef widen_call(struct vectorizer *v, LLVMValueRef call)
         fork = begin_fork(v, any_lane(v, v->mask));
     LLVMValueRef result =
         build_call(v->builder, version->function, arguments.items, (unsigned)arguments.count);
-    free((void *)arguments.items);
+    free(arguments.items);
     if (!v->may_be_idle)
         return result;
     switch_fork(v, &fork, result);
@@ -116,7 +116,7 @@ LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan, struct lane
         }
     }
     LLVMDeleteFunction(kernel);
-    free((void *)functions.items);
+    free(functions.items);
     map_free(&module.versions);
     map_free(&module.lane_functions);
     return vector;

@@ -162,7 +162,7 @@ static void copy_sides(struct candidate *candidate)
         for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++)
             LLVMSetSuccessor(last, i, copy_block(candidate->meeting, LLVMGetSuccessor(last, i), &unlinked));
     }
-    free((void *)unlinked.items);
+    free(unlinked.items);
 }
 
 static void add_votes(LLVMBuilderRef builder, const struct candidate *candidate)

@@ -9,7 +9,7 @@
 struct combination {
     LLVMAtomicRMWBinOp operation;
     const char *reduction;
-    const char *intrinsic; // that combines two operands; NULL if `opcode` does
+    const char *intrinsic; // that combines two operands, if the opcode is LLVMCall
     LLVMOpcode opcode;
     enum {
         ZEROS,
@@ -25,10 +25,10 @@ static const struct combination combinations[] = {
     {LLVMAtomicRMWBinOpAnd, "llvm.vector.reduce.and", NULL, LLVMAnd, ONES},
     {LLVMAtomicRMWBinOpOr, "llvm.vector.reduce.or", NULL, LLVMOr, ZEROS},
     {LLVMAtomicRMWBinOpXor, "llvm.vector.reduce.xor", NULL, LLVMXor, ZEROS},
-    {LLVMAtomicRMWBinOpMax, "llvm.vector.reduce.smax", "llvm.smax", .identity = LOWEST},
-    {LLVMAtomicRMWBinOpMin, "llvm.vector.reduce.smin", "llvm.smin", .identity = HIGHEST},
-    {LLVMAtomicRMWBinOpUMax, "llvm.vector.reduce.umax", "llvm.umax", .identity = ZEROS},
-    {LLVMAtomicRMWBinOpUMin, "llvm.vector.reduce.umin", "llvm.umin", .identity = ONES},
+    {LLVMAtomicRMWBinOpMax, "llvm.vector.reduce.smax", "llvm.smax", LLVMCall, LOWEST},
+    {LLVMAtomicRMWBinOpMin, "llvm.vector.reduce.smin", "llvm.smin", LLVMCall, HIGHEST},
+    {LLVMAtomicRMWBinOpUMax, "llvm.vector.reduce.umax", "llvm.umax", LLVMCall, ZEROS},
+    {LLVMAtomicRMWBinOpUMin, "llvm.vector.reduce.umin", "llvm.umin", LLVMCall, ONES},
 };
 
 static LLVMValueRef identity_of(const struct combination *combination, LLVMTypeRef type)
@@ -41,8 +41,9 @@ static LLVMValueRef identity_of(const struct combination *combination, LLVMTypeR
 static LLVMValueRef combine(struct vectorizer *v, const struct combination *combination, LLVMValueRef left,
                             LLVMValueRef right)
 {
-    return combination->intrinsic ? build_binary_intrinsic(v->builder, combination->intrinsic, left, right)
-                                  : LLVMBuildBinOp(v->builder, combination->opcode, left, right, "");
+    return combination->opcode == LLVMCall
+               ? build_binary_intrinsic(v->builder, combination->intrinsic, left, right)
+               : LLVMBuildBinOp(v->builder, combination->opcode, left, right, "");
 }
 
 static LLVMValueRef shift_lanes(struct vectorizer *v, LLVMValueRef values, LLVMValueRef fill,

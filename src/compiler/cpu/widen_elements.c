@@ -183,7 +183,7 @@ static LLVMValueRef widen_insertion(struct vectorizer *v, LLVMValueRef insertion
     // The last of a chain looks through the others.
     if (fixed && is_only_inserted_into(insertion))
         return LLVMGetPoison(widen_type(type, v->width));
-    LLVMValueRef elements[MAX_ELEMENTS];
+    LLVMValueRef elements[MAX_ELEMENTS] = {0};
     for (unsigned i = 0; i < element_count(type); i++) {
         elements[i] = element_of(v, fixed ? insertion : LLVMGetOperand(insertion, 0), i);
         if (!fixed)

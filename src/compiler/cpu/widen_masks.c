@@ -50,7 +50,7 @@ static LLVMValueRef piece_of(const struct widener *widener, LLVMValueRef vector,
 
 static LLVMValueRef *add_pieces(struct widener *widener, LLVMValueRef mask)
 {
-    LLVMValueRef *pieces = (LLVMValueRef *)allocate(widener->pieces, sizeof(LLVMValueRef));
+    LLVMValueRef *pieces = allocate(widener->pieces, sizeof(LLVMValueRef));
     PUSH(widener->storage, pieces);
     map_put(&widener->wide, mask, (void *)pieces);
     return pieces;
@@ -97,7 +97,7 @@ static LLVMValueRef widen_logic(const struct widener *widener, LLVMValueRef mask
 static const LLVMValueRef *wide_form(struct widener *widener, LLVMValueRef mask)
 {
     if (map_get(&widener->wide, mask))
-        return (const LLVMValueRef *)map_get(&widener->wide, mask);
+        return map_get(&widener->wide, mask);
     bool logic = is_logic(widener, mask);
     const LLVMValueRef *operands[3] = {0};
     for (int i = 0; logic && i < LLVMGetNumOperands(mask); i++)
@@ -225,10 +225,10 @@ bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes)
     if (progress)
         run_function_passes(function, "adce", NULL);
     for (size_t i = 0; i < widener.storage.count; i++)
-        free((void *)widener.storage.items[i]);
-    free((void *)widener.storage.items);
+        free(widener.storage.items[i]);
+    free(widener.storage.items);
     free(uses.items);
-    free((void *)phis.items);
+    free(phis.items);
     map_free(&widener.wide);
     LLVMDisposeBuilder(widener.builder);
     return progress;

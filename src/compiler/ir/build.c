@@ -79,11 +79,11 @@ LLVMValueRef integer_like(LLVMTypeRef type, int64_t value)
     if (!is_vector(type))
         return element;
     unsigned count = element_count(type);
-    LLVMValueRef *elements = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *elements = allocate(count, sizeof(LLVMValueRef));
     for (unsigned i = 0; i < count; i++)
         elements[i] = element;
     LLVMValueRef vector = LLVMConstVector(elements, count);
-    free((void *)elements);
+    free(elements);
     return vector;
 }
 
@@ -169,13 +169,13 @@ LLVMValueRef build_binary_intrinsic(LLVMBuilderRef builder, const char *name, LL
 LLVMValueRef build_shuffle(LLVMBuilderRef builder, LLVMValueRef first, LLVMValueRef second, const int *picks,
                            unsigned count)
 {
-    LLVMValueRef *indices = (LLVMValueRef *)allocate(count, sizeof(LLVMValueRef));
+    LLVMValueRef *indices = allocate(count, sizeof(LLVMValueRef));
     for (unsigned i = 0; i < count; i++)
         indices[i] = picks[i] < 0 ? LLVMGetPoison(integer_type(builder, 32)) : integer(builder, 32, picks[i]);
     LLVMValueRef result =
         LLVMBuildShuffleVector(builder, first, second ? second : LLVMGetPoison(LLVMTypeOf(first)),
                                LLVMConstVector(indices, count), "");
-    free((void *)indices);
+    free(indices);
     return result;
 }
 

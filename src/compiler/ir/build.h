@@ -55,6 +55,12 @@ static inline LLVMTargetDataRef layout_of(LLVMValueRef function)
     return LLVMGetModuleDataLayout(LLVMGetGlobalParent(function));
 }
 
+static inline bool moves_elements(LLVMValueRef instruction)
+{
+    return LLVMIsAExtractElementInst(instruction) || LLVMIsAInsertElementInst(instruction) ||
+           LLVMIsAShuffleVectorInst(instruction);
+}
+
 unsigned member_count(LLVMTypeRef aggregate);
 LLVMTypeRef member_type(LLVMTypeRef aggregate, unsigned index);
 

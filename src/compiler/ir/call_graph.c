@@ -44,7 +44,7 @@ struct map functions_reaching(LLVMValueRef root, bool (*test)(LLVMValueRef instr
             }
         }
     }
-    free((void *)order.items);
+    free(order.items);
     return reaching;
 }
 
@@ -60,12 +60,12 @@ LLVMValueRef append_parameters(LLVMValueRef function, const LLVMTypeRef *types, 
 {
     LLVMTypeRef old_type = LLVMGlobalGetValueType(function);
     unsigned old_count = LLVMCountParams(function);
-    LLVMTypeRef *parameters = (LLVMTypeRef *)allocate(old_count + count, sizeof(LLVMTypeRef));
+    LLVMTypeRef *parameters = allocate(old_count + count, sizeof(LLVMTypeRef));
     LLVMGetParamTypes(old_type, parameters);
     for (unsigned i = 0; i < count; i++)
         parameters[old_count + i] = types[i];
     LLVMTypeRef type = LLVMFunctionType(LLVMGetReturnType(old_type), parameters, old_count + count, false);
-    free((void *)parameters);
+    free(parameters);
 
     LLVMValueRef extended = LLVMAddFunction(LLVMGetGlobalParent(function), "", type);
     LLVMSetLinkage(extended, LLVMInternalLinkage);

@@ -6,6 +6,10 @@
 
 #include <stdlib.h>
 
+// How much more often a loop's body is taken to run than what is around it.
+#define LOOP_WEIGHT 16.0
+#define MAX_WEIGHTED_DEPTH 4
+
 // A block in the dominator tree with loops collapsed: what a loop dominates outside it hangs on its header.
 struct tree_node {
     LLVMBasicBlockRef block;
@@ -42,18 +46,19 @@ static block_list post_order(LLVMValueRef function)
     LIST(struct visit) stack = {0};
     block_list order = {0};
     struct map seen = {0};
-    LLVMBasicBlockRef next = LLVMGetEntryBasicBlock(function);
-    do {
-        if (next && map_add(&seen, next))
-            PUSH(stack, (struct visit){next, LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(next))});
+    LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(function);
+    PUSH(stack, (struct visit){entry, LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(entry))});
+    while (stack.count) {
         struct visit *top = &stack.items[stack.count - 1];
-        next = top->remaining ? LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->remaining)
-                              : NULL;
-        if (!next) {
+        if (!top->remaining) {
             PUSH(order, top->block);
             stack.count--;
+            continue;
         }
-    } while (stack.count);
+        LLVMBasicBlockRef next = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->remaining);
+        if (map_add(&seen, next))
+            PUSH(stack, (struct visit){next, LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(next))});
+    }
     free(stack.items);
     map_free(&seen);
     return order;
@@ -168,13 +173,13 @@ void build_flow(struct flow *flow, LLVMValueRef function)
     find_post_dominators(flow);
 
     for (size_t i = 0; i < order.count; i++) {
-        free((void *)tree[i].inside.items);
-        free((void *)tree[i].after.items);
+        free(tree[i].inside.items);
+        free(tree[i].after.items);
     }
     map_free(&in_tree);
     free(tree);
     llvm_dispose_control_flow(analysis);
-    free((void *)order.items);
+    free(order.items);
 }
 
 void free_flow(struct flow *flow)
@@ -195,4 +200,12 @@ LLVMValueRef branch_condition(LLVMBasicBlockRef block)
 {
     LLVMValueRef branch = block ? LLVMIsABranchInst(LLVMGetBasicBlockTerminator(block)) : NULL;
     return branch && LLVMIsConditional(branch) ? LLVMGetCondition(branch) : NULL;
+}
+
+double expected_runs(const struct flow *flow, int node)
+{
+    double weight = 1;
+    for (int depth = 0; depth < flow->nodes[node].depth && depth < MAX_WEIGHTED_DEPTH; depth++)
+        weight *= LOOP_WEIGHT;
+    return weight;
 }

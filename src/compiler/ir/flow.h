@@ -47,5 +47,8 @@ static inline int outer_loop(const struct flow *flow, int header)
     return flow->nodes[flow->nodes[header].dominator].loop;
 }
 
+// A guess at how often a node runs, from the loops around it.
+double expected_runs(const struct flow *flow, int node);
+
 // The condition of a block's two-way branch, or NULL.
 LLVMValueRef branch_condition(LLVMBasicBlockRef block);

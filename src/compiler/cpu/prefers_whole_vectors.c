@@ -1,0 +1,51 @@
+// Decides whether short vectors are split into their elements before vectorization.
+#include "compiler/cpu/passes.h"
+#include "compiler/cpu/shapes.h"
+#include "compiler/ir/build.h"
+
+// A colour is a vector, but unless its pixel is one too it is packed and unpacked by component.
+static bool has_packed_pixels(const struct plan *plan)
+{
+    uint32_t end = sizeof(struct als_cpu_launch);
+    for (uint32_t i = 0; i < plan->kernel->argument_count; i++) {
+        uint32_t offset = als_cpu_place_argument(&plan->kernel->arguments[i], &end);
+        if (plan->kernel->arguments[i].kind != ALS_ARGUMENT_IMAGE)
+            continue;
+        const struct als_cpu_known_word *traits =
+            find_known_word(plan, offset + offsetof(struct als_cpu_image, traits));
+        if (!traits || (traits->value >> ALS_CPU_PIXEL_BYTES & UINT8_MAX) != 4 * sizeof(float))
+            return true;
+    }
+    return false;
+}
+
+// Code that treats short vectors as wholes is best left so: splitting them costs a transposition at each
+// access.
+bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan)
+{
+    if (has_packed_pixels(plan))
+        return false;
+    struct shapes shapes = {.gang = {2, 1}};
+    analyse_shapes(&shapes, kernel);
+    double whole = 0;
+    double piecewise = 0;
+    for (int node = 0; node < shapes.flow.count; node++) {
+        if (!shapes.flow.nodes[node].block)
+            continue;
+        FOR_EACH_IN_BLOCK (instruction, shapes.flow.nodes[node].block) {
+            if (is_uniform(shape_of(&shapes, instruction)))
+                continue;
+            LLVMTypeRef type =
+                accessed_address(instruction) ? accessed_type(instruction) : LLVMTypeOf(instruction);
+            double weight = expected_runs(&shapes.flow, node);
+            if (moves_elements(instruction) ||
+                (is_vector(type) &&
+                 (element_count(type) == 3 || (shapes.nodes[node].joins && LLVMIsAPHINode(instruction)))))
+                piecewise += weight;
+            else if (is_vector(type))
+                whole += weight * (accessed_address(instruction) ? element_count(type) : 1);
+        }
+    }
+    free_shapes(&shapes);
+    return whole > 2 * piecewise;
+}
