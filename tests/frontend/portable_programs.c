@@ -78,6 +78,9 @@ static void spirv_is_specialized(void **state)
     assert_int_equal(scale_three(cl, from_il(cl, module)), 7);
 
     cl_program program = from_il(cl, module);
+    assert_cl_error(clSetProgramSpecializationConstant(program, 99, 1, &(cl_uchar){1}), CL_INVALID_SPEC_ID);
+    assert_cl_error(clSetProgramSpecializationConstant(program, 1, 4, &(cl_uint){1}), CL_INVALID_VALUE);
+    assert_cl_success(clSetProgramSpecializationConstant(program, 1, 8, &(cl_ulong){5}));
     assert_cl_success(clSetProgramSpecializationConstant(program, 1, 8, &(cl_ulong){0x100000001}));
     assert_cl_success(clSetProgramSpecializationConstant(program, 2, 1, &(cl_uchar){0xf0}));
     assert_cl_success(clSetProgramSpecializationConstant(program, 3, 1, &(cl_uchar){1}));

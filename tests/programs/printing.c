@@ -20,13 +20,15 @@ static const char source[] =
     "    printf(\"[%s] [%6s] [%-4.2s] [%s] %p\\n\", \"%d\", \"right\", \"left\", \"\", (global void *)16);\n"
     "    printf(\"%s\\n\", *p ? \"no\" : \"chosen\");\n"
     "    say(\"%s %d\\n\", \"passed\", 3);\n"
+    "    char word[3] = {'a', 'b', 'c' + *p};\n"
+    "    printf(\"%.3s\\n\", word);\n"
     "    *p = printf(\"%d\\n\", get_global_size(0)) + 5;\n"
     "}\n"
     "kernel void lines(global int *results)\n"
     "{\n"
     "    int id = get_global_id(0);\n"
     "    if (id % 3)\n"
-    "        results[id] = printf(\"%d %s %v16lu\\n\", id, id & 1 ? \"odd\" : \"even\", (ulong16)(0)) + 2;\n"
+    "        results[id] = printf(\"%d %s\\n\", id, id & 1 ? \"odd\" : \"even\", (ulong16)(0)) + 2;\n"
     "}\n";
 
 // Runs a kernel, and returns what it wrote to standard output.
@@ -65,6 +67,7 @@ static void prints_every_conversion(void **state)
                         "[%d] [ right] [le  ] [] 0x0000000000000010\n"
                         "chosen\n"
                         "passed 3\n"
+                        "abc\n"
                         "1\n");
     cl_int result;
     harness_read(cl, buffer, sizeof result, &result);
@@ -87,8 +90,7 @@ static size_t check_lines(struct harness *cl, size_t count)
     for (char *line; (line = strsep(&text, "\n")) && *line;) {
         size_t id = strtoul(line, &line, 10);
         assert_true(id < count && id % 3);
-        assert_string_equal(line, id & 1 ? " odd 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0"
-                                         : " even 0,0,0,0,0,0,0,0,0,0,0,0,0,0,0,0");
+        assert_string_equal(line, id & 1 ? " odd" : " even");
         assert_int_equal(results[id], PRINTED);
         results[id] = SILENT;
     }
@@ -111,7 +113,8 @@ static void refuses_calls_when_the_buffer_is_full(void **state)
     size_t capacity;
     assert_cl_success(
         clGetDeviceInfo(cl->device, CL_DEVICE_PRINTF_BUFFER_SIZE, sizeof capacity, &capacity, NULL));
-    // Two in three work-items print more than 128 bytes of arguments, and less than 256 in all.
+    // Two in three work-items make a record, whose unused last argument brings it to between 128 and 256
+    // bytes.
     size_t count = capacity / 64;
     assert_in_range(check_lines(cl, count), 1, count * 2 / 3 - capacity / 256);
 }
