@@ -148,6 +148,28 @@ static void rows_share_a_load(void **state)
     assert_occurs("store <8 x i32>", 4);
 }
 
+// The remainder is made as a vector only where the phi asks for it, which the first row does first.
+static void what_rows_share_is_made_for_all_of_them(void **state)
+{
+    (void)state;
+    struct ir_case *test =
+        open_body("%divisor = zext i32 %u to i64\n%rest = urem i64 %wide, %divisor\n"
+                  "%y = call i32 @als.item.1()\n%c = icmp eq i32 %y, %u\nbr i1 %c, label %some, label %out\n"
+                  "some:\nbr label %out\nout:\n%v = phi i64 [0, %entry], [%rest, %some]\n"
+                  "store i64 %v, ptr @n",
+                  "");
+    test->plan.gang.rows = 2;
+    run_vectorizer(test);
+    assert_occurs("urem <8 x i64>", 1);
+    FOR_EACH_INSTRUCTION (instruction, LLVMGetNamedFunction(test->module, "k")) {
+        if (LLVMGetInstructionOpcode(instruction) != LLVMURem)
+            continue;
+        LLVMValueRef mask = LLVMGetOperand(LLVMGetOperand(instruction, 1), 0);
+        assert_int_equal(LLVMGetInstructionOpcode(mask), LLVMOr);
+        assert_false(LLVMIsConstant(LLVMGetOperand(mask, 0)));
+    }
+}
+
 int run_vectorizer_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -161,6 +183,7 @@ int run_vectorizer_tests(void)
         cmocka_unit_test(a_call_goes_to_a_masked_version),
         cmocka_unit_test(atomics_on_one_address_are_combined),
         cmocka_unit_test(rows_share_a_load),
+        cmocka_unit_test(what_rows_share_is_made_for_all_of_them),
     };
     return cmocka_run_group_tests_name("vectorizer", tests, NULL, close_case);
 }

@@ -64,11 +64,16 @@ LLVMValueRef vector_of(struct vectorizer *v, LLVMValueRef value)
     if (lanes->vector && (!lanes->scope || lanes->scope == v->scope || lanes->scope == v->block_scope))
         return lanes->vector;
     struct shape shape = shape_of(&v->shapes, value);
-    if (shape.precision != SHAPE_EXACT)
-        lanes->vector = widen_operation(v, value);
-    else
+    if (shape.precision == SHAPE_EXACT) {
         lanes->vector =
             shape.stride ? advance(v, lanes->base, shape.stride, lane_numbers(v)) : broadcast(v, lanes->base);
+    } else {
+        // What the rows share must be right for all of them, whichever asks first.
+        LLVMValueRef asking = v->mask;
+        v->mask = shape.by_row ? v->row_masks[v->row] : v->any_row_mask;
+        lanes->vector = widen_operation(v, value);
+        v->mask = asking;
+    }
     lanes->scope = v->scope;
     return lanes->vector;
 }

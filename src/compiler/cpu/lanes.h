@@ -41,6 +41,10 @@ struct vectorizer {
     int block_scope;
     int scope_count;
 
+    // The lanes of each row in the block being written, and those that are on in any row.
+    const LLVMValueRef *row_masks;
+    LLVMValueRef any_row_mask;
+
     // The lanes that run the instruction being written. The mask is NULL if all do. A block never runs
     // without any lane, but one of several rows can.
     unsigned row;

@@ -121,8 +121,7 @@ static void store_guard(struct vectorizer *v, LLVMValueRef guard, LLVMValueRef s
         LLVMBuildStore(v->builder, guard ? guard : integer(v->builder, 1, true), slot);
 }
 
-static void write_phis(struct linearizer *l, int from, int to, const LLVMValueRef *masks,
-                       LLVMValueRef all_rows)
+static void write_phis(struct linearizer *l, int from, int to, const LLVMValueRef *masks)
 {
     struct vectorizer *v = &l->v;
     FOR_EACH_PHI (phi, l->flow->nodes[to].block) {
@@ -130,7 +129,7 @@ static void write_phis(struct linearizer *l, int from, int to, const LLVMValueRe
         LLVMValueRef value = incoming_value(phi, l->flow->nodes[from].block);
         for (v->row = 0; v->row < rows_of(l, phi); v->row++) {
             const struct lanes *slot = &slots[v->row];
-            v->mask = rows_of(l, phi) == v->rows ? l->visits[from].masks[v->row] : all_rows;
+
             if (slot->base)
                 LLVMBuildStore(v->builder, base_of(v, value), slot->base);
             store_guard(v, guard_of(v, value), slot->guard);
@@ -164,7 +163,7 @@ static void take_edge(struct linearizer *l, int from, int to, const LLVMValueRef
                        LLVMBuildOr(v->builder, load_variable(v->builder, arrivals[row]), mask, ""),
                        arrivals[row]);
     }
-    write_phis(l, from, to, masks, any_row(v, l->visits[from].masks));
+    write_phis(l, from, to, masks);
 }
 
 static void emit_divergent_branch(struct linearizer *l, int node)
@@ -174,9 +173,7 @@ static void emit_divergent_branch(struct linearizer *l, int node)
     const struct visit *visit = &l->visits[node];
     LLVMValueRef condition = branch_condition(l->flow->nodes[node].block);
     LLVMValueRef masks[2][MAX_ROWS] = {0};
-    LLVMValueRef all_rows = any_row(v, visit->masks);
     for (v->row = 0; v->row < v->rows; v->row++) {
-        v->mask = rows_of(l, condition) == v->rows ? visit->masks[v->row] : all_rows;
         LLVMValueRef taken = vector_of(v, condition);
         masks[0][v->row] = both(v, visit->masks[v->row], taken);
         masks[1][v->row] = both(v, visit->masks[v->row], LLVMBuildNot(v->builder, taken, ""));
@@ -221,7 +218,7 @@ static void emit_terminator(struct linearizer *l, int node)
         LLVMBuildBr(v->builder, route(l, node, NULL, 0));
     } else {
         v->row = 0;
-        v->mask = l->visits[node].masks[0];
+
         LLVMBuildRet(v->builder, LLVMGetNumOperands(last) ? vector_of(v, LLVMGetOperand(last, 0)) : NULL);
     }
 }
@@ -283,13 +280,14 @@ static void emit_block(struct linearizer *l, int node)
     const struct flow_node *flow_node = &l->flow->nodes[node];
     find_masks(l, node);
     read_phis(l, node);
-    LLVMValueRef all_rows = any_row(v, visit->masks);
+    v->row_masks = visit->masks;
+    v->any_row_mask = any_row(v, visit->masks);
     if (may_be_empty(l, node)) {
         if (can_speculate(l, node)) {
             visit->speculated = true;
         } else {
             LLVMBasicBlockRef body = add_block(v->builder, "active");
-            LLVMBuildCondBr(v->builder, any_lane(v, all_rows), body, route(l, node, NULL, 0));
+            LLVMBuildCondBr(v->builder, any_lane(v, v->any_row_mask), body, route(l, node, NULL, 0));
             LLVMPositionBuilderAtEnd(v->builder, body);
         }
     }
@@ -305,8 +303,8 @@ static void emit_block(struct linearizer *l, int node)
         unsigned rows = rows_of(l, instruction);
         for (unsigned row = 0; row < rows; row++) {
             v->row = row;
-            v->mask = rows > 1 ? visit->masks[row] : all_rows;
-            v->may_be_idle = v->mask != all_rows;
+            v->mask = rows > 1 ? visit->masks[row] : v->any_row_mask;
+            v->may_be_idle = v->mask != v->any_row_mask;
             emit_instruction(v, instruction);
         }
     }

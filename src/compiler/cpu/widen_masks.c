@@ -56,9 +56,26 @@ static LLVMValueRef *add_pieces(struct widener *widener, LLVMValueRef mask)
     return pieces;
 }
 
+static bool is_splat(LLVMValueRef mask)
+{
+    bool splat = LLVMIsAShuffleVectorInst(mask);
+    for (unsigned i = 0; splat && i < LLVMGetNumMaskElements(mask); i++)
+        splat = LLVMGetMaskValue(mask, i) == 0;
+    return splat;
+}
+
 static LLVMValueRef widen_source(const struct widener *widener, LLVMValueRef mask, unsigned piece)
 {
     LLVMValueRef narrow;
+    if (is_splat(mask)) {
+        LLVMBuilderRef builder = widener->builder;
+        LLVMValueRef first = integer(builder, 32, 0);
+        LLVMValueRef word =
+            LLVMBuildSExt(builder, LLVMBuildExtractElement(builder, LLVMGetOperand(mask, 0), first, ""),
+                          element_type(widener->type), "");
+        LLVMValueRef one = LLVMBuildInsertElement(builder, LLVMGetPoison(widener->type), word, first, "");
+        return LLVMBuildShuffleVector(builder, one, one, LLVMConstNull(widener->type), "");
+    }
     if (LLVMIsACmpInst(mask)) {
         LLVMValueRef left = piece_of(widener, LLVMGetOperand(mask, 0), piece);
         LLVMValueRef right = piece_of(widener, LLVMGetOperand(mask, 1), piece);
