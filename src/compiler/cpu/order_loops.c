@@ -22,6 +22,16 @@
 #define STREAMS 8
 // A loop that does this much with each thing it reads has time to wait for it.
 #define MAX_INSTRUCTIONS_PER_STREAM 100
+// Gangs that take turns all hold their private memory at once. This much is allowed for each work-item.
+#define MAX_PRIVATE_BYTES 128
+
+static uint64_t private_bytes(LLVMValueRef kernel)
+{
+    uint64_t bytes = 0;
+    FOR_EACH_INSTRUCTION (instruction, kernel)
+        bytes += LLVMIsAAllocaInst(instruction) ? variable_size(instruction) : 0;
+    return bytes;
+}
 
 static bool strides_far(const struct shapes *shapes, int header, LLVMValueRef address)
 {
@@ -96,6 +106,8 @@ static void add_turns(LLVMBuilderRef builder, LLVMBasicBlockRef preheader, LLVMB
 
 bool order_loops(LLVMValueRef kernel, struct gang gang)
 {
+    if (private_bytes(kernel) > (uint64_t)MAX_PRIVATE_BYTES * gang.width * gang.rows)
+        return false;
     struct shapes shapes = {gang};
     analyse_shapes(&shapes, kernel);
     const struct flow *flow = &shapes.flow;
