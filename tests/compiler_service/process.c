@@ -56,7 +56,10 @@ static void reports_each_way_that_a_job_ends(void **state)
     assert_fails("warn no good\nfail", ALS_COMPILE_BAD_OPTIONS, "warning: no good");
     assert_fails("crash", ALS_COMPILE_FAILED, "error: the compiler crashed (Segmentation fault)");
     assert_fails("print last words\ncrash", ALS_COMPILE_FAILED, "last words");
+    assert_fails("crash", ALS_COMPILE_FAILED, "alsike-compiler(");
+#ifndef __SANITIZE_THREAD__ // under which an overflow leaves no trace
     assert_fails("overflow", ALS_COMPILE_FAILED, "alsike-compiler(");
+#endif
     assert_fails("exit", ALS_COMPILE_FAILED, "exit status 3");
     assert_fails("kill-job", ALS_COMPILE_FAILED, "was killed");
     assert_int_equal(assert_builds("after", "after"), server);
