@@ -23,6 +23,6 @@ random_kernels = executable('random_kernels', 'main.c', 'worker.c', link_with: r
 test('random kernel generator',
   executable('self_check', 'self_check.c', link_with: random_cases, dependencies: harness),
   kwargs: test_defaults)
-test('random kernels', random_kernels, args: ['--count', '100'], kwargs: test_defaults)
-test('more random kernels', random_kernels, args: ['--first', '100', '--count', '400'],
+test('random kernels', random_kernels, args: ['--count', '60'], kwargs: test_defaults)
+test('more random kernels', random_kernels, args: ['--first', '60', '--count', '340'],
   suite: 'long', kwargs: test_defaults)

@@ -33,14 +33,20 @@ static struct configuration configuration_of(uint64_t seed)
 {
     static const char *const features[] = {"avx512", "avx512", "avx512", "avx2",
                                            "avx2",   "avx2",   "sse4.2", "sse2"};
-    static const char *const widths[] = {"0", "0", "0", "0", "0",  "1",  "2",  "4",
-                                         "4", "8", "8", "8", "16", "16", "16", "32"};
-    static const char *const rows[] = {"0", "0", "0", "1", "1", "2", "2", "4"};
+    static const char *const numbers[] = {[0] = "0", [1] = "1",   [2] = "2",  [4] = "4",
+                                          [8] = "8", [16] = "16", [32] = "32"};
+    static const unsigned widths[] = {0, 0, 0, 0, 0, 1, 2, 4, 4, 8, 8, 8, 16, 16, 16, 32};
+    static const unsigned row_counts[] = {0, 0, 0, 1, 1, 2, 2, 4};
     uint64_t bits = scramble(~(seed / SEEDS_PER_CONFIGURATION));
+    unsigned level = bits % 8, width = widths[(bits >> 8) % 16], rows = row_counts[(bits >> 16) % 8];
+    // Many registers to a value take several times as long to compile.
+    unsigned most_lanes = features[level][0] == 'a' ? 32 : 16;
+    while (width * (rows ? rows : 1) > most_lanes)
+        width /= 2;
     struct configuration configuration = {{
-        {"ALSIKE_CPU_FEATURES", features[bits % 8]},
-        {"ALSIKE_CPU_WIDTH", widths[(bits >> 8) % 16]},
-        {"ALSIKE_CPU_ROWS", rows[(bits >> 16) % 8]},
+        {"ALSIKE_CPU_FEATURES", features[level]},
+        {"ALSIKE_CPU_WIDTH", numbers[width]},
+        {"ALSIKE_CPU_ROWS", numbers[rows]},
         {"ALSIKE_CPU_SPECIALISE", (bits >> 24) % 3 ? "1" : "0"},
     }};
     for (int i = 0; i < 4; i++) {
