@@ -1,6 +1,7 @@
 // The order of blocks, shapes, divergence and loop steps.
 #include "compiler/cpu/loop_steps.h"
 #include "compiler/cpu/shapes.h"
+#include "compiler/ir/pipeline.h"
 #include "compiler/ir/ssa.h"
 #include "ir_case.h"
 
@@ -56,6 +57,29 @@ static void flow_is_made_reducible(void **state)
             assert_true(flow.nodes[node].successors.items[i] > node);
     }
     free_flow(&flow);
+}
+
+// %b branches to both entries of the cycle. Whichever becomes its header, the result is 3.
+static void a_cycle_keeps_its_values_when_made_reducible(void **state)
+{
+    (void)state;
+    static const char *const starts[] = {"label %a, label %c", "label %c, label %a"};
+    for (size_t i = 0; i < COUNT_OF(starts); i++) {
+        struct als_bytes text = {0};
+        als_bytes_printf(&text,
+                         "define i32 @k() {\nentry:\n  %%start = freeze i1 %s\n  br i1 %%start, %s\n"
+                         "a:\n  %%x = phi i32 [1, %%entry], [%%y, %%b], [5, %%c]\n  br label %%b\n"
+                         "b:\n  %%y = add i32 %%x, 1\n  %%more = icmp slt i32 %%y, 3\n  br i1 %%more, label "
+                         "%%a, label %%c\n"
+                         "c:\n  %%z = phi i32 [10, %%entry], [%%y, %%b]\n  %%again = icmp eq i32 %%z, 10\n"
+                         "  br i1 %%again, label %%a, label %%out\nout:\n  ret i32 %%z\n}\n",
+                         i ? "false" : "true", starts[i]);
+        struct ir_case *test = open_case(text.data);
+        als_bytes_free(&text);
+        normalise_flow(test->kernel);
+        run_passes(test->module, "default<O2>", NULL);
+        assert_occurs("ret i32 3", 1);
+    }
 }
 
 static void dominance_is_repaired(void **state)
@@ -193,6 +217,7 @@ int run_analysis_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(flow_keeps_a_loop_together),
         cmocka_unit_test(flow_is_made_reducible),
+        cmocka_unit_test(a_cycle_keeps_its_values_when_made_reducible),
         cmocka_unit_test(dominance_is_repaired),
         cmocka_unit_test(each_operation_has_its_shape),
         cmocka_unit_test(only_paths_that_part_make_a_join),

@@ -20,23 +20,6 @@ struct tree_node {
     LIST(struct tree_node *) inside, after;
 };
 
-void normalise_flow(LLVMValueRef function)
-{
-    run_function_passes(function, "lower-switch,unreachableblockelim", NULL);
-    LLVMBuilderRef builder = create_builder(function);
-    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
-    FOR_EACH_BLOCK (block, function) {
-        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
-        if (!LLVMIsAUnreachableInst(last))
-            continue;
-        LLVMInstructionEraseFromParent(last);
-        LLVMPositionBuilderAtEnd(builder, block);
-        LLVMBuildRet(builder, is_void(result) ? NULL : LLVMGetPoison(result));
-    }
-    LLVMDisposeBuilder(builder);
-    run_function_passes(function, "mergereturn,fix-irreducible,loop-simplify,lcssa", NULL);
-}
-
 static block_list post_order(LLVMValueRef function)
 {
     struct visit {
@@ -62,6 +45,48 @@ static block_list post_order(LLVMValueRef function)
     free(stack.items);
     map_free(&seen);
     return order;
+}
+
+// Whether each edge that goes backwards leads to a block that dominates it.
+static bool is_reducible(LLVMValueRef function)
+{
+    block_list order = post_order(function);
+    struct llvm_control_flow *analysis = llvm_analyse_control_flow(function);
+    struct map earlier = {0};
+    bool reducible = true;
+    for (size_t i = order.count; i--;) {
+        map_add(&earlier, order.items[i]);
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(order.items[i]);
+        for (unsigned edge = 0; edge < LLVMGetNumSuccessors(last); edge++) {
+            LLVMBasicBlockRef to = LLVMGetSuccessor(last, edge);
+            reducible &= !map_get(&earlier, to) || llvm_common_dominator(analysis, to, order.items[i]) == to;
+        }
+    }
+    map_free(&earlier);
+    llvm_dispose_control_flow(analysis);
+    free(order.items);
+    return reducible;
+}
+
+void normalise_flow(LLVMValueRef function)
+{
+    run_function_passes(function, "lower-switch,unreachableblockelim", NULL);
+    LLVMBuilderRef builder = create_builder(function);
+    LLVMTypeRef result = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+    FOR_EACH_BLOCK (block, function) {
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+        if (!LLVMIsAUnreachableInst(last))
+            continue;
+        LLVMInstructionEraseFromParent(last);
+        LLVMPositionBuilderAtEnd(builder, block);
+        LLVMBuildRet(builder, is_void(result) ? NULL : LLVMGetPoison(result));
+    }
+    LLVMDisposeBuilder(builder);
+    // fix-irreducible gives a phi the wrong value if one block branches to two entries of a cycle and only
+    // one of those edges is redirected. So it gets no phis to work on.
+    if (!is_reducible(function))
+        run_function_passes(function, "reg2mem,fix-irreducible,mem2reg,adce", NULL);
+    run_function_passes(function, "mergereturn,loop-simplify,lcssa", NULL);
 }
 
 static bool tree_loop_holds(const struct tree_node *header, const struct tree_node *node)
