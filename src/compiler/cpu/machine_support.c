@@ -9,7 +9,7 @@ typedef unsigned __int128 unsigned128;
 
 #define REINTERPRET(type, value) __builtin_bit_cast(type, value)
 
-// NOLINTBEGIN(bugprone-reserved-identifier,misc-use-internal-linkage): LLVM picks these names.
+// NOLINTBEGIN(clang-diagnostic-missing-prototypes,misc-use-internal-linkage): LLVM picks these names.
 
 void *memmove(void *destination, const void *source, size_t size)
 {
@@ -159,4 +159,4 @@ __int128 __modti3(__int128 dividend, __int128 divisor)
     return (__int128)negate_if(remainder, dividend < 0);
 }
 
-// NOLINTEND(bugprone-reserved-identifier,misc-use-internal-linkage)
+// NOLINTEND(clang-diagnostic-missing-prototypes,misc-use-internal-linkage)
