@@ -209,8 +209,13 @@ static void limit_backlog(cl_command_queue queue)
     if (queue->backlog < BACKLOG_LIMIT || queue->submitted % COMMANDS_PER_PAUSE != 0 ||
         !(queue->is_busy || queue->first_ready))
         return;
-    ask_for_wake(queue, queue->submitted - BACKLOG_LIMIT / 2);
-    wait_briefly(&queue->progress, MAX_PAUSE_NANOSECONDS);
+    // The pause lasts only while the device gains ground, since a command may be waiting for this thread.
+    size_t before;
+    do {
+        before = queue->backlog;
+        ask_for_wake(queue, queue->submitted - BACKLOG_LIMIT / 2);
+        wait_briefly(&queue->progress, MAX_PAUSE_NANOSECONDS);
+    } while (queue->backlog >= BACKLOG_LIMIT && queue->backlog < before);
 }
 
 cl_int scheduler_submit(struct command *command, bool is_blocking)

@@ -115,6 +115,31 @@ static void enqueueing_goes_on_behind_a_command_that_does_not_end(void **state)
     assert_int_equal(rest.runs, 10000);
 }
 
+static void CL_CALLBACK take_a_while(void *arguments)
+{
+    atomic_int *runs = *(atomic_int **)arguments;
+    usleep(20);
+    ++*runs;
+}
+
+static void enqueueing_keeps_pace_with_slow_commands(void **state)
+{
+    struct harness *cl = *state;
+    const int count = 16000;
+    atomic_int runs = 0, *argument = &runs;
+    for (int i = 0; i < count; i++) {
+        cl_int status = clEnqueueNativeKernel(cl->queue, take_a_while, &argument, sizeof argument, 0, NULL,
+                                              NULL, 0, NULL, NULL);
+        if (status == CL_INVALID_OPERATION)
+            skip();
+        assert_cl_success(status);
+    }
+    int backlog = count - runs;
+    assert_cl_success(clFinish(cl->queue));
+    // About 5,000 on an idle machine; a pause of fixed length leaves over 14,000.
+    assert_in_range(backlog, 0, 11000);
+}
+
 static void idle_runners_sleep(void **state)
 {
     struct harness *cl = *state;
@@ -141,6 +166,7 @@ int main(void)
         cmocka_unit_test(a_long_command_does_not_hold_up_another_queue),
         cmocka_unit_test(a_waiting_thread_leaves_later_commands_alone),
         cmocka_unit_test(enqueueing_goes_on_behind_a_command_that_does_not_end),
+        cmocka_unit_test(enqueueing_keeps_pace_with_slow_commands),
         cmocka_unit_test(idle_runners_sleep),
     };
     return harness_run(tests);
