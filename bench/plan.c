@@ -110,9 +110,14 @@ static void *add_output(struct plan *plan, size_t size, enum element element, st
     return buffer->expected;
 }
 
+uint8_t *expect_bytes_within(struct plan *plan, size_t count, int steps)
+{
+    return add_output(plan, count, ELEMENT_BYTE, (struct tolerance){.absolute = steps});
+}
+
 uint8_t *expect_bytes(struct plan *plan, size_t count)
 {
-    return add_output(plan, count, ELEMENT_BYTE, (struct tolerance){0});
+    return expect_bytes_within(plan, count, 0);
 }
 
 uint32_t *expect_words(struct plan *plan, size_t count)
@@ -175,6 +180,12 @@ void *random_bytes(struct plan *plan, size_t size)
 struct argument buffer_argument(struct plan *plan, const void *data)
 {
     return (struct argument){ARGUMENT_BUFFER, .value.buffer = find_buffer(plan, data)};
+}
+
+struct argument image_argument(struct plan *plan, const void *data, struct image image)
+{
+    find_buffer(plan, data)->image = image;
+    return buffer_argument(plan, data);
 }
 
 struct argument scratch_argument(struct plan *plan, size_t size)

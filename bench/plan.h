@@ -30,8 +30,20 @@ struct tolerance {
     double relative;
 };
 
+enum pixel {
+    PIXEL_GREY_BYTE, // bytes stand for 0 to 1
+    PIXEL_RGBA_BYTES,
+    PIXEL_GREY_FLOAT,
+};
+
+struct image {
+    enum pixel pixel;
+    size_t width, height, depth; // a 2D image has depth 1
+};
+
 struct buffer {
     size_t size;
+    struct image image; // all 0 unless kernels see the content as an image
     // An input has only `initial`, and scratch memory has neither. An output that has both is reset before
     // each run.
     void *initial;
@@ -103,6 +115,9 @@ double *expect_doubles(struct plan *plan, size_t count, struct tolerance toleran
 // Makes an output one that kernels update in place, and returns its content before a run, zeroed.
 void *plan_initial(struct plan *plan, const void *expected);
 
+// Bytes that rounding may leave up to `steps` away from what is expected.
+uint8_t *expect_bytes_within(struct plan *plan, size_t count, int steps);
+
 // The error of a float after `count` roundings with no cancellation. An error of 1 ulp counts as two.
 struct tolerance roundings(double count);
 
@@ -114,6 +129,8 @@ void *random_bytes(struct plan *plan, size_t size);
 
 // `data` is what the function that added the buffer returned.
 struct argument buffer_argument(struct plan *plan, const void *data);
+// The same for a buffer that every kernel takes as this image.
+struct argument image_argument(struct plan *plan, const void *data, struct image image);
 // Adds a buffer that only kernels touch.
 struct argument scratch_argument(struct plan *plan, size_t size);
 struct argument local_argument(size_t size);

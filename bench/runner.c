@@ -137,9 +137,29 @@ static bool create_kernel(struct runner *runner, size_t index)
     return succeeded(runner, status, "clCreateKernel");
 }
 
+static bool create_image(struct runner *runner, size_t index)
+{
+    static const cl_image_format formats[] = {
+        [PIXEL_GREY_BYTE] = {CL_R, CL_UNORM_INT8},
+        [PIXEL_RGBA_BYTES] = {CL_RGBA, CL_UNORM_INT8},
+        [PIXEL_GREY_FLOAT] = {CL_R, CL_FLOAT},
+    };
+    const struct buffer *buffer = &runner->plan->buffers[index];
+    const struct image *image = &buffer->image;
+    cl_image_desc shape = {image->depth > 1 ? CL_MEM_OBJECT_IMAGE3D : CL_MEM_OBJECT_IMAGE2D, image->width,
+                           image->height, image->depth};
+    cl_mem_flags flags = buffer->expected ? CL_MEM_WRITE_ONLY : CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR;
+    cl_int status;
+    runner->buffers[index] = clCreateImage(runner->context, flags, &formats[image->pixel], &shape,
+                                           buffer->expected ? NULL : buffer->initial, &status);
+    return succeeded(runner, status, "clCreateImage");
+}
+
 static bool create_buffer(struct runner *runner, size_t index)
 {
     const struct buffer *buffer = &runner->plan->buffers[index];
+    if (buffer->image.width)
+        return create_image(runner, index);
     cl_int status;
     if (buffer->initial && !buffer->expected) {
         runner->buffers[index] = clCreateBuffer(runner->context, CL_MEM_READ_ONLY | CL_MEM_COPY_HOST_PTR,
@@ -191,8 +211,27 @@ static bool enqueue_launch(struct runner *runner, size_t index)
 
 static bool write_buffer(struct runner *runner, size_t index, const void *data, size_t size)
 {
+    const struct image *image = &runner->plan->buffers[index].image;
+    if (image->width) {
+        return CALL(clEnqueueWriteImage, runner->queue, runner->buffers[index], CL_TRUE, (size_t[3]){0},
+                    (size_t[]){image->width, image->height, image->depth}, 0, 0, data, 0, NULL, NULL);
+    }
     return CALL(clEnqueueWriteBuffer, runner->queue, runner->buffers[index], CL_TRUE, 0, size, data, 0, NULL,
                 NULL);
+}
+
+// An image has no room for guard bytes, so those of its result stay as they are.
+static bool read_result(struct runner *runner, size_t index)
+{
+    const struct buffer *buffer = &runner->plan->buffers[index];
+    const struct image *image = &buffer->image;
+    if (image->width) {
+        return CALL(clEnqueueReadImage, runner->queue, runner->buffers[index], CL_TRUE, (size_t[3]){0},
+                    (size_t[]){image->width, image->height, image->depth}, 0, 0, buffer->result, 0, NULL,
+                    NULL);
+    }
+    return CALL(clEnqueueReadBuffer, runner->queue, runner->buffers[index], CL_TRUE, 0,
+                buffer->size + GUARD_BYTES, buffer->result, 0, NULL, NULL);
 }
 
 bool runner_time(struct runner *runner, double *seconds)
@@ -230,11 +269,8 @@ bool runner_fetch_results(struct runner *runner)
     double seconds;
     ok = ok && runner_time(runner, &seconds);
     for (size_t i = 0; ok && i < plan->buffer_count; i++) {
-        const struct buffer *buffer = &plan->buffers[i];
-        if (buffer->expected) {
-            ok = CALL(clEnqueueReadBuffer, runner->queue, runner->buffers[i], CL_TRUE, 0,
-                      buffer->size + GUARD_BYTES, buffer->result, 0, NULL, NULL);
-        }
+        if (plan->buffers[i].expected)
+            ok = read_result(runner, i);
     }
     return ok;
 }

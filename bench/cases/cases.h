@@ -13,13 +13,14 @@ struct bench_case {
 
 // Each ends with an entry that has no name.
 extern const struct bench_case streaming_cases[], stencil_cases[], matrix_cases[], collective_cases[],
-    search_cases[], divergent_cases[], arithmetic_cases[], hash_cases[], pixel_cases[];
+    search_cases[], divergent_cases[], arithmetic_cases[], hash_cases[], pixel_cases[], image_cases[];
 
 // Counts through all themes; NULL past the last case.
 const struct bench_case *case_at(size_t index);
 
 // Short forms for a launch's arguments, in a function that has a `plan`.
 #define BUFFER(data) buffer_argument(plan, data)
+#define IMAGE(data, image) image_argument(plan, data, image)
 #define LOCAL(size) local_argument(size)
 #define INT(value) int_argument(value)
 #define FLOAT(value) float_argument(value)
