@@ -1,4 +1,5 @@
 #include "state_tracker/device.h"
+#include "util/bytes.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -94,7 +95,11 @@ enum als_pipe_status pipe_finish(struct als_pipe_context *pipe)
 {
     struct als_pipe_fence *fence = NULL;
     enum als_pipe_status status = pipe->flush(pipe, &fence);
-    return status == ALS_PIPE_OK && fence ? pipe->screen->fence_finish(pipe->screen, fence) : status;
+    struct als_bytes reason = {0};
+    if (status == ALS_PIPE_OK && fence)
+        status = pipe->screen->fence_finish(pipe->screen, fence, &reason);
+    als_bytes_free(&reason);
+    return status;
 }
 
 cl_ulong clock_nanoseconds(void)

@@ -48,7 +48,8 @@ static void choose_drivers(void)
     const char *list = secure_getenv("ALSIKE_DEVICES");
     if (!list || !*list) {
         for (const struct als_pipe_driver *const *driver = als_pipe_drivers; *driver; driver++)
-            choose(*driver);
+            if (!(*driver)->is_opt_in)
+                choose(*driver);
         return;
     }
     while (*(list += strspn(list, ", "))) {

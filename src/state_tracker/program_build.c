@@ -257,6 +257,10 @@ static void check_against_device(struct task *task)
             task->status = ALS_COMPILE_FAILED;
         }
     }
+    struct als_pipe_screen *screen = task->device->root->screen;
+    if (task->status == ALS_COMPILE_OK && program->kind == ALS_PROGRAM_EXECUTABLE && screen->check_program &&
+        !screen->check_program(screen, program, &task->log))
+        task->status = ALS_COMPILE_FAILED;
     if (task->status != ALS_COMPILE_OK) {
         binary_release(task->result);
         task->result = NULL;

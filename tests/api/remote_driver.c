@@ -137,9 +137,10 @@ static enum als_pipe_status flush(struct als_pipe_context *base, struct als_pipe
     return ALS_PIPE_OK;
 }
 
-static enum als_pipe_status fence_finish(struct als_pipe_screen *screen, struct als_pipe_fence *fence)
+static enum als_pipe_status fence_finish(struct als_pipe_screen *screen, struct als_pipe_fence *fence,
+                                         struct als_bytes *reason)
 {
-    (void)screen;
+    (void)screen, (void)reason;
     bool fails = remote_controls.fails_fences;
     carry_out(fence, fails);
     return fails ? ALS_PIPE_DEVICE_LOST : ALS_PIPE_OK;

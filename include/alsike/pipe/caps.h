@@ -20,6 +20,7 @@ struct als_pipe_image_caps {
     uint32_t max_arguments; // of each kind of access
     uint32_t max_samplers;
     uint32_t pitch_alignment_pixels; // for a 2D image made from a buffer; of its address too
+    uint32_t row_alignment_bytes;    // of the 2D and 3D images whose pitch the library chooses; or 0
 };
 
 struct als_pipe_caps {
@@ -54,7 +55,7 @@ struct als_pipe_caps {
     uint64_t half_config;
 
     struct als_pipe_image_caps images;
-    uint64_t svm_capabilities;   // a cl_device_svm_capabilities; needs shares_host_memory
+    uint64_t svm_capabilities;   // a cl_device_svm_capabilities; only coarse unless shares_host_memory
     uint32_t sub_group_sizes[4]; // ascending, then zeros
     uint8_t uuid[16];            // the same in every process
 };

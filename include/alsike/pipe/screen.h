@@ -4,6 +4,7 @@
 #include "alsike/pipe/caps.h"
 #include "alsike/pipe/state.h"
 
+struct als_bytes;
 struct als_pipe_context;
 
 struct als_pipe_screen {
@@ -17,6 +18,18 @@ struct als_pipe_screen {
                                                  const struct als_pipe_resource *template);
     void (*resource_destroy)(struct als_pipe_screen *screen, struct als_pipe_resource *resource);
 
+    // Optional: page-aligned host memory that transfers reach at full speed, or NULL. It backs maps and
+    // CL_MEM_ALLOC_HOST_PTR.
+    void *(*host_allocate)(struct als_pipe_screen *screen, size_t size);
+    void (*host_free)(struct als_pipe_screen *screen, void *address, size_t size);
+    // Optional: whether a read into this host memory, or a write from it, returns without waiting for the
+    // device. The others are left to a thread that may wait. Where this is NULL, all are.
+    bool (*transfer_is_prompt)(struct als_pipe_screen *screen, const void *host, size_t size, bool is_read);
+
+    // Optional: judges each executable as it is built or linked. To fail the build, appends lines such as
+    // "error: kernel 'name' ...\n" to the log and returns false.
+    bool (*check_program)(struct als_pipe_screen *screen, const struct als_program *program,
+                          struct als_bytes *log);
     // Cheap: code is made at the first launch. The state serves every context of the screen, and of the
     // screens partitioned from it.
     struct als_pipe_compute_state *(*create_compute_state)(struct als_pipe_screen *screen,
@@ -26,8 +39,14 @@ struct als_pipe_screen {
     void (*suggest_local_size)(struct als_pipe_screen *screen, const struct als_pipe_compute_state *state,
                                struct als_pipe_grid *grid);
 
-    // Waits for the fence and frees it. NULL in a driver whose flush never gives one.
-    enum als_pipe_status (*fence_finish)(struct als_pipe_screen *screen, struct als_pipe_fence *fence);
+    // Both are NULL in a driver whose flush never gives a fence. One thread at a time looks at a context's
+    // fences, oldest first, while another may be recording on that context.
+    // Whether fence_finish would return without waiting for the device, as it does once that is lost.
+    bool (*fence_is_done)(struct als_pipe_screen *screen, struct als_pipe_fence *fence);
+    // Waits for the fence and frees it. A failure, whose reason it appends, fails every command since the
+    // fence before.
+    enum als_pipe_status (*fence_finish)(struct als_pipe_screen *screen, struct als_pipe_fence *fence,
+                                         struct als_bytes *reason);
 
     // A screen for some of this one's compute units, sharing its memory. NULL if the device cannot be split.
     struct als_pipe_screen *(*partition)(struct als_pipe_screen *screen, uint32_t first_unit,
@@ -41,6 +60,7 @@ struct als_pipe_driver {
     uint64_t types; // the cl_device_type bits that its devices can have
     // Stores up to `capacity` screens and returns how many. Called at most once.
     size_t (*probe)(struct als_pipe_screen **screens, size_t capacity);
+    bool is_opt_in; // probed only if ALSIKE_DEVICES names it
 };
 
 // Every driver in this build, those with the fastest devices first; ends with NULL.

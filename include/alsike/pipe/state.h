@@ -11,8 +11,8 @@ enum als_pipe_status {
     ALS_PIPE_OK,
     ALS_PIPE_NO_HOST_MEMORY,
     ALS_PIPE_NO_DEVICE_MEMORY,
-    ALS_PIPE_FAILED, // the context's last_error says why
-    ALS_PIPE_DEVICE_LOST,
+    ALS_PIPE_FAILED,      // the context's last_error says why
+    ALS_PIPE_DEVICE_LOST, // likewise; the driver then fails every call and fence, and never blocks
 };
 
 struct als_pipe_format {
@@ -36,6 +36,11 @@ struct als_pipe_resource {
     // In a template for a screen with caps.shares_host_memory: memory to use in place, which outlives the
     // resource. In the resource: where the host reaches it without a map, or NULL.
     void *host_address;
+    // Asked only of a screen with SVM and memory of its own. Kernels reach the resource at host_address,
+    // where the host has separate, page-aligned memory; read and write copy between the two. The driver
+    // provides both and chooses the address, unless the template has one, which another device's resource
+    // then owns.
+    bool is_shared_virtual;
 };
 
 // A box of bytes in a resource or in host memory. Its extent (bytes, rows, slices) is passed beside it.
