@@ -3,18 +3,11 @@
 #pragma once
 
 #include "compiler/cpu/plan.h"
+#include "compiler/portable/work_item.h"
 
 #include <llvm-c/Types.h>
 
-// Kernel parameters carry this in place of `noalias`.
-#define RESTRICT_ATTRIBUTE "alsike-restrict"
-
-// On the code of one work-item.
-void loosen_calls(LLVMValueRef kernel);
-void choose_inlining(LLVMValueRef kernel);
-bool settle_floats(LLVMValueRef function, bool has_fma);
-void mark_aliases(LLVMValueRef kernel, bool disjoint);
-bool are_marked_apart(LLVMValueRef first, LLVMValueRef second);
+// On the code of one work-item, after those of portable/work_item.h.
 // Returns the kernel's replacement, which has no parameters.
 LLVMValueRef lower_launch(LLVMValueRef kernel, const struct plan *plan, uint64_t *local_bytes);
 bool fold_known_words(LLVMValueRef function, const struct plan *plan);

@@ -5,9 +5,9 @@
 // `noalias` would let LLVM carry a value in memory across a barrier; mark_aliases says the same more
 // narrowly. `byval` hides a copy that each lane needs. Promises about floats would let each version round
 // differently.
-#include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
+#include "compiler/portable/work_item.h"
 
 #include <stdlib.h>
 

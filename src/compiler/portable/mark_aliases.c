@@ -7,9 +7,9 @@
 // or the launch has checked them. Unlike `noalias` on a parameter, these marks say nothing about barriers,
 // and stay true when the accesses of many work-items come together in one function.
 #include "compiler/bindings/surgery.h"
-#include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/map.h"
+#include "compiler/portable/work_item.h"
 
 #include <stdio.h>
 

@@ -6,8 +6,8 @@
 // Runs before anything depends on the launch or the width, so that all versions of a kernel agree bit for
 // bit.
 #include "compiler/bindings/surgery.h"
-#include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
+#include "compiler/portable/work_item.h"
 
 static bool may_contract(LLVMValueRef value)
 {

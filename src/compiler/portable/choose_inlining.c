@@ -5,10 +5,9 @@
 // by how much their copies add, which keeps a deep call tree from growing exponentially. A function that
 // takes a pointer gets more room: inlining it frees the caller's arrays, and shows the shape of its
 // addresses. LLVM's inliner then judges the calls that remain.
-#include "compiler/cpu/context.h"
-#include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
+#include "compiler/portable/work_item.h"
 
 #include <stdlib.h>
 
@@ -19,7 +18,8 @@
 
 static bool needs_kernel(LLVMValueRef instruction)
 {
-    return is_barrier(instruction) || (is_ordered_access(instruction) && LLVMGetFirstUse(instruction));
+    return is_call_to(instruction, "__als_barrier") ||
+           (is_ordered_access(instruction) && LLVMGetFirstUse(instruction));
 }
 
 static bool takes_pointer(LLVMValueRef function)

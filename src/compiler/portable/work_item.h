@@ -1,0 +1,15 @@
+// Passes on the code of one work-item that back ends share. Each is described at the head of the file of its
+// name. A `kernel` parameter stands for the kernel and all that it calls.
+#pragma once
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+// Kernel parameters carry this in place of `noalias`.
+#define RESTRICT_ATTRIBUTE "alsike-restrict"
+
+void loosen_calls(LLVMValueRef kernel);
+void choose_inlining(LLVMValueRef kernel);
+bool settle_floats(LLVMValueRef function, bool has_fma);
+void mark_aliases(LLVMValueRef kernel, bool disjoint);
+bool are_marked_apart(LLVMValueRef first, LLVMValueRef second);
