@@ -131,7 +131,7 @@ static inline bool als_ptx_next_grid(const struct als_kernel_info *kernel, const
     for (int i = 0; i < 3; i++) {
         uint64_t span = needs->threads[0] ? needs->span[i] : launch->local_size[i];
         uint64_t whole = launch->global_size[i] / span, rest = launch->global_size[i] % span;
-        if (rest && !(kernel->flags & ALS_KERNEL_SEES_GROUPS)) {
+        if (rest && (needs->threads[0] || !(kernel->flags & ALS_KERNEL_SEES_GROUPS))) {
             whole++;
             rest = 0;
         }
