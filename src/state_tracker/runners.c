@@ -4,8 +4,8 @@
 // idle runners are spares, and sleep until there is work and no watcher. None of them spins.
 #include "state_tracker/runners.h"
 #include "state_tracker/scheduler.h"
+#include "util/thread.h"
 
-#include <signal.h>
 #include <time.h>
 
 #define TICK_NANOSECONDS 1000000
@@ -129,18 +129,8 @@ static void *run(void *unused)
 
 static bool add_runner(void)
 {
-    // The application's signals are not ours to take; those of a fault cannot be put off.
-    sigset_t blocked, previous;
-    sigfillset(&blocked);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS};
-    for (size_t i = 0; i < sizeof faults / sizeof *faults; i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &previous);
-    pthread_t thread;
-    bool is_started = pthread_create(&thread, NULL, run, NULL) == 0;
-    pthread_sigmask(SIG_SETMASK, &previous, NULL);
+    bool is_started = als_start_thread(run, NULL);
     if (is_started) {
-        pthread_detach(thread);
         runners.count++;
         runners.watcher = WATCHER_AWAKE;
     }

@@ -4,6 +4,7 @@ util = declare_dependency(
       'bytes.c',
       'debug.c',
       'printf_directive.c',
+      'thread.c',
     ),
     include_directories: includes,
     dependencies: threads,

@@ -13,5 +13,10 @@ enum als_compile_status als_link(const struct als_link_request *request, struct 
 enum als_compile_status als_generate(const struct als_generate_request *request, struct als_bytes *code,
                                      struct als_bytes *log);
 
+// A driver's note of `size` bytes on a kernel's variant, such as which code was fastest for it. It lasts as a
+// cache entry does.
+void als_keep_note(const struct als_generate_request *request, const void *note, size_t size);
+bool als_recall_note(const struct als_generate_request *request, void *note, size_t size);
+
 // Whether the program that the compiler needs for SPIR-V is installed. It does not start the compiler.
 bool als_reads_spirv(void);

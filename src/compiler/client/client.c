@@ -9,6 +9,7 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <string.h>
 #include <time.h>
 
 // One request on its way. Its result goes to `program`, or else to `code`.
@@ -213,4 +214,41 @@ enum als_compile_status als_generate(const struct als_generate_request *request,
         .code = code,
         .log = log,
     });
+}
+
+// Opens the cache if it returns true.
+static bool find_note(struct errand *errand)
+{
+    if (!disk_cache_open(&errand->cache))
+        return false;
+    if (!choose_key(errand)) {
+        disk_cache_close(&errand->cache);
+        return false;
+    }
+    errand->key = digest_of(errand->key.bytes, sizeof errand->key.bytes);
+    return true;
+}
+
+void als_keep_note(const struct als_generate_request *request, const void *note, size_t size)
+{
+    struct errand errand = {.request = {JOB_GENERATE, .generate = *request}};
+    if (!find_note(&errand))
+        return;
+    disk_cache_store(&errand.cache, errand.key, (struct decoder){note, size});
+    disk_cache_close(&errand.cache);
+}
+
+bool als_recall_note(const struct als_generate_request *request, void *note, size_t size)
+{
+    struct errand errand = {.request = {JOB_GENERATE, .generate = *request}};
+    if (!find_note(&errand))
+        return false;
+    struct als_bytes storage = {0};
+    struct decoder content;
+    bool recalled = disk_cache_load(&errand.cache, errand.key, &storage, &content) && content.size == size;
+    if (recalled)
+        memcpy(note, content.data, size);
+    als_bytes_free(&storage);
+    disk_cache_close(&errand.cache);
+    return recalled;
 }

@@ -23,6 +23,7 @@ compiler_formats = declare_dependency(
 compiler_client = declare_dependency(
   link_with: static_library('compiler_client',
     files(
+      'background.c',
       'cache.c',
       'cache_ledger.c',
       'client.c',

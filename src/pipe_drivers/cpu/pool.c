@@ -9,11 +9,11 @@
 #include "pipe_drivers/cpu/pool.h"
 
 #include "pipe_drivers/cpu/arithmetic.h"
+#include "util/thread.h"
 
 #include <linux/futex.h>
 #include <pthread.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdalign.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -158,28 +158,10 @@ static void *serve(void *data)
     return NULL;
 }
 
-// The application's signals are for its own threads. Faults stay open, for a crash handler to see.
-static bool start(struct worker *worker)
-{
-    sigset_t blocked;
-    sigset_t outer;
-    sigfillset(&blocked);
-    static const int faults[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGTRAP, SIGSYS};
-    for (size_t i = 0; i < sizeof faults / sizeof faults[0]; i++)
-        sigdelset(&blocked, faults[i]);
-    pthread_sigmask(SIG_SETMASK, &blocked, &outer);
-    pthread_t thread;
-    bool started = pthread_create(&thread, NULL, serve, worker) == 0;
-    pthread_sigmask(SIG_SETMASK, &outer, NULL);
-    if (started)
-        pthread_detach(thread);
-    return started;
-}
-
 static void rouse(struct worker *worker)
 {
     if (!atomic_load(&worker->started)) {
-        if (!atomic_exchange(&worker->started, true) && !start(worker))
+        if (!atomic_exchange(&worker->started, true) && !als_start_thread(serve, worker))
             atomic_store(&worker->started, false);
     } else if (atomic_load(&worker->asleep) && atomic_exchange(&worker->asleep, 0)) {
         wake_sleeper(&worker->asleep);
