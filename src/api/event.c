@@ -86,9 +86,8 @@ cl_int clGetEventInfo(cl_event event, cl_event_info param_name, size_t param_val
                       size_t *param_value_size_ret)
 {
     REQUIRE(is_event(event), CL_INVALID_EVENT, "not an event");
-    // An application that polls is waiting, but will not run the command itself.
-    if (param_name == CL_EVENT_COMMAND_EXECUTION_STATUS && event->queue && event->status == CL_SUBMITTED)
-        scheduler_flush(event->queue);
+    if (param_name == CL_EVENT_COMMAND_EXECUTION_STATUS && event->queue)
+        scheduler_poll(event);
     return REPORT(event_info(event, param_name, INFO_REPLY));
 }
 

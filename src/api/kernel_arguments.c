@@ -127,7 +127,6 @@ cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void 
     return CL_SUCCESS;
 }
 
-// Nothing is stored: a device with shared virtual memory reaches all of it at all times.
 cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, size_t param_value_size,
                            const void *param_value)
 {
@@ -141,6 +140,8 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, siz
                 "no device in the context has shared virtual memory");
         REQUIRE(param_value_size % sizeof(void *) == 0, CL_INVALID_VALUE,
                 "%zu bytes are not a whole number of pointers", param_value_size);
+        REQUIRE(kernel_set_indirect_pointers(kernel, param_value, param_value_size / sizeof(void *)),
+                CL_OUT_OF_HOST_MEMORY, "out of memory");
         return CL_SUCCESS;
     }
     cl_bool is_wanted;

@@ -1,7 +1,6 @@
-// Shared virtual memory. A device that has it shares the host's memory, so maps and migrations only take
-// their turn in the queue.
+// Shared virtual memory.
 #include "api/memory.h"
-#include "state_tracker/host_commands.h"
+#include "state_tracker/svm_commands.h"
 
 #define SVM_KIND_FLAGS (CL_MEM_SVM_FINE_GRAIN_BUFFER | CL_MEM_SVM_ATOMICS)
 
@@ -107,7 +106,8 @@ cl_int clEnqueueSVMMap(cl_command_queue queue, cl_bool blocking_map, cl_map_flag
     TRY(check_svm_range(queue, svm_ptr, size));
     REQUIRE(size, CL_INVALID_VALUE, "the range is empty");
     TRY(check_map_flags(flags));
-    return REPORT(enqueue(queue, command_empty(), SUBMISSION(CL_COMMAND_SVM_MAP, blocking_map)));
+    TRY(check_wait_list(queue->context, num_events_in_wait_list, event_wait_list));
+    return REPORT(queue_svm_map(queue, flags, svm_ptr, size, SUBMISSION(CL_COMMAND_SVM_MAP, blocking_map)));
 }
 
 cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint num_events_in_wait_list,
@@ -115,7 +115,8 @@ cl_int clEnqueueSVMUnmap(cl_command_queue queue, void *svm_ptr, cl_uint num_even
 {
     TRY(check_svm_queue(queue));
     REQUIRE(svm_ptr, CL_INVALID_VALUE, "the pointer is NULL");
-    return REPORT(enqueue(queue, command_empty(), SUBMISSION(CL_COMMAND_SVM_UNMAP, false)));
+    TRY(check_wait_list(queue->context, num_events_in_wait_list, event_wait_list));
+    return REPORT(queue_svm_unmap(queue, svm_ptr, SUBMISSION(CL_COMMAND_SVM_UNMAP, false)));
 }
 
 cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint num_svm_pointers, const void **svm_pointers,
@@ -128,5 +129,7 @@ cl_int clEnqueueSVMMigrateMem(cl_command_queue queue, cl_uint num_svm_pointers, 
     for (cl_uint i = 0; i < num_svm_pointers; i++)
         TRY(check_svm_range(queue, svm_pointers[i], sizes ? sizes[i] : 0));
     TRY(check_migration_flags(flags));
-    return REPORT(enqueue(queue, command_empty(), SUBMISSION(CL_COMMAND_SVM_MIGRATE_MEM, false)));
+    return REPORT(enqueue(queue,
+                          command_svm_migrate(queue->context, svm_pointers, sizes, num_svm_pointers, flags),
+                          SUBMISSION(CL_COMMAND_SVM_MIGRATE_MEM, false)));
 }

@@ -104,7 +104,7 @@ static enum als_pipe_status run_initializer(struct binary *binary, uint32_t kern
     if (status == ALS_PIPE_OK)
         status = pipe->launch_grid(pipe, state, &launch);
     // Also after a failure, since what the recorded work uses is about to be freed.
-    enum als_pipe_status finished = pipe_finish(pipe);
+    enum als_pipe_status finished = pipe_finish(pipe, NULL);
     if (status == ALS_PIPE_OK)
         status = finished;
     if (launch.printf_buffer) {
@@ -127,16 +127,26 @@ static enum als_pipe_status initialize_variables(struct binary *binary, struct a
     return status;
 }
 
+static struct als_pipe_resource *find_variables(const struct binary *binary, cl_uint device_index)
+{
+    const struct variable_block *block = binary->variables;
+    while (block && block->device_index != device_index)
+        block = block->next;
+    return block ? block->resource : NULL;
+}
+
+bool binary_has_variables(struct binary *binary, cl_uint device_index)
+{
+    return find_variables(binary, device_index);
+}
+
 static enum als_pipe_status find_or_add_variables(struct binary *binary, cl_uint device_index,
                                                   struct als_pipe_context *pipe,
                                                   struct als_pipe_resource **resource)
 {
-    for (const struct variable_block *block = binary->variables; block; block = block->next) {
-        if (block->device_index == device_index) {
-            *resource = block->resource;
-            return ALS_PIPE_OK;
-        }
-    }
+    *resource = find_variables(binary, device_index);
+    if (*resource)
+        return ALS_PIPE_OK;
 
     struct variable_block *block = malloc(sizeof *block);
     if (!block)

@@ -11,7 +11,7 @@ struct binary {
     struct als_program *program;
 
     pthread_mutex_t variable_lock;
-    struct variable_block *variables;
+    _Atomic(struct variable_block *) variables; // grows at its head, under the lock
 
     _Atomic(struct als_pipe_compute_state *) states[]; // for each kernel, once asked for
 };
@@ -29,6 +29,8 @@ int binary_find_kernel(const struct binary *binary, const char *name);
 // NULL if memory runs out.
 struct als_pipe_compute_state *binary_compute_state(struct binary *binary, uint32_t kernel);
 
+// Whether a device's program-scope variables have their values already. Never waits.
+bool binary_has_variables(struct binary *binary, cl_uint device_index);
 // For a command's `run`: finds the program-scope variables of one of the program's devices, and at their
 // first use gives them their values.
 cl_int binary_variables(struct binary *binary, cl_uint device_index, struct command *command,

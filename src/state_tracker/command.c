@@ -1,5 +1,6 @@
 #include "state_tracker/queue.h"
 #include "state_tracker/storage.h"
+#include "util/bytes.h"
 
 #include <stdalign.h>
 #include <stdlib.h>
@@ -47,15 +48,49 @@ void command_destroy(struct command *command)
     free(command);
 }
 
+cl_int command_report(struct command *command, enum als_pipe_status status, const char *reason)
+{
+    if (status == ALS_PIPE_OK)
+        return CL_SUCCESS;
+    const char *kind = status == ALS_PIPE_FAILED        ? ""
+                       : status == ALS_PIPE_DEVICE_LOST ? "the device is lost"
+                                                        : "out of memory";
+    context_report(command->queue->context, "a command failed on %s: %s%s%s",
+                   command->queue->device->caps->name, kind, *kind && *reason ? ": " : "", reason);
+    return error_from_pipe(status);
+}
+
 cl_int command_status(struct command *command, struct als_pipe_context *pipe, enum als_pipe_status status)
 {
     if (status == ALS_PIPE_OK)
         return CL_SUCCESS;
-    const char *reason = status == ALS_PIPE_FAILED        ? pipe->last_error(pipe)
-                         : status == ALS_PIPE_DEVICE_LOST ? "the device is lost"
-                                                          : "out of memory";
-    context_report(command->queue->context, "a command failed on %s: %s", pipe->screen->caps->name, reason);
-    return error_from_pipe(status);
+    bool has_reason = status == ALS_PIPE_FAILED || status == ALS_PIPE_DEVICE_LOST;
+    return command_report(command, status, has_reason ? pipe->last_error(pipe) : "");
+}
+
+bool command_can_stream(const struct command *command)
+{
+    if ((command->hooks->run && !command->hooks->only_records) ||
+        (command->is_timed && !command->queue->pipe->timestamp))
+        return false;
+    for (size_t i = 0; i < command->use_count; i++)
+        if (command->uses[i].access & MEMORY_ON_HOST)
+            return false;
+    return true;
+}
+
+size_t command_slow_bytes(const struct command *command)
+{
+    cl_device_id device = command->queue->device;
+    size_t bytes = command->host.end - command->host.start;
+    if (bytes && device->screen->transfer_is_prompt &&
+        device->screen->transfer_is_prompt(device->screen, (const void *)command->host.start, bytes,
+                                           command->writes_host))
+        bytes = 0;
+    for (const struct memory_use *use = command->uses; use < command->uses + command->use_count; use++)
+        if (!(use->access & MEMORY_DISCARD) && storage_may_be_stale(use->memory->storage, device))
+            bytes += use->size;
+    return bytes;
 }
 
 static cl_int place_memory(struct command *command)
@@ -74,18 +109,70 @@ static cl_int place_memory(struct command *command)
     return CL_SUCCESS;
 }
 
+static bool is_timed_by_device(const struct command *command)
+{
+    return command->is_timed && command->queue->pipe->timestamp &&
+           (command->is_streamed || command->hooks->complete);
+}
+
+static cl_int record_timestamp(struct command *command, cl_ulong *time)
+{
+    struct als_pipe_context *pipe = command->queue->pipe;
+    return command_status(command, pipe, pipe->timestamp(pipe, time));
+}
+
+cl_int command_record(struct command *command)
+{
+    if (command->is_timed)
+        command->record_time = clock_nanoseconds();
+    cl_int error = command->queue->context->has_separate_memory ? place_memory(command) : CL_SUCCESS;
+    bool has_timestamps = is_timed_by_device(command);
+    if (error == CL_SUCCESS && has_timestamps)
+        error = record_timestamp(command, &command->event->start_time);
+    if (error == CL_SUCCESS && command->hooks->run)
+        error = command->hooks->run(command, command->queue->pipe);
+    if (error == CL_SUCCESS && has_timestamps)
+        error = record_timestamp(command, &command->event->end_time);
+    return error;
+}
+
+static cl_ulong clamp(cl_ulong time, cl_ulong earliest, cl_ulong latest)
+{
+    return time < earliest ? earliest : time > latest ? latest : time;
+}
+
+void command_note_end(struct command *command, cl_int result)
+{
+    if (!command->is_timed)
+        return;
+    cl_event event = command->event;
+    cl_ulong start = command->record_time, end = clock_nanoseconds();
+    if (result == CL_SUCCESS && is_timed_by_device(command)) {
+        // The device's clock drifts from the host's. The length matters more than the place.
+        cl_ulong earliest = start > command->queue->last_end_time ? start : command->queue->last_end_time;
+        cl_ulong length = clamp(event->end_time, event->start_time, CL_ULONG_MAX) - event->start_time;
+        length = clamp(length, 0, end - earliest);
+        start = clamp(event->start_time, earliest, end - length);
+        end = start + length;
+    }
+    event->start_time = start;
+    event->end_time = command->queue->last_end_time = end;
+}
+
 cl_int command_execute(struct command *command)
 {
     struct als_pipe_context *pipe = command->queue->pipe;
-    cl_int error = command->queue->context->has_separate_memory ? place_memory(command) : CL_SUCCESS;
-    if (error != CL_SUCCESS || !command->hooks->run)
-        return error;
-    error = command->hooks->run(command, pipe);
-    // Even after a failure, since what was recorded before it may still use the command's memory.
-    enum als_pipe_status status = pipe_finish(pipe);
-    if (error == CL_SUCCESS)
-        error = command_status(command, pipe, status);
+    cl_int error = command_record(command);
+    if (command->hooks->run) {
+        // Even after a failure, since what was recorded before it may still use the command's memory.
+        struct als_bytes reason = {0};
+        enum als_pipe_status status = pipe_finish(pipe, &reason);
+        if (error == CL_SUCCESS)
+            error = command_report(command, status, als_bytes_text(&reason));
+        als_bytes_free(&reason);
+    }
     if (error == CL_SUCCESS && command->hooks->complete)
         error = command->hooks->complete(command, pipe);
+    command_note_end(command, error);
     return error;
 }

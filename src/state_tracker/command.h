@@ -15,6 +15,8 @@ struct command_hooks {
     cl_int (*complete)(struct command *command, struct als_pipe_context *pipe);
     // Frees what the structure owns. Always called, and before the event completes.
     void (*destroy)(struct command *command);
+    // `run` does nothing but record on the pipe context, so earlier commands need not have ended.
+    bool only_records;
 };
 
 struct memory_use {
@@ -24,6 +26,10 @@ struct memory_use {
     unsigned access; // memory_access bits
 };
 
+struct host_range {
+    uintptr_t start, end;
+};
+
 struct command {
     const struct command_hooks *hooks;
     cl_command_queue queue; // set by queue_submit
@@ -31,15 +37,29 @@ struct command {
     size_t use_count;
     bool waits_for_earlier; // even in an out-of-order queue
     bool blocks_later;      // likewise
+    struct host_range host; // the application's memory that a read or a write of a resource touches
+    bool writes_host;
+
+    // Set by queue_submit.
+    bool is_observed; // the application can wait for this very command
+    bool is_timed;
+    bool is_streamed; // rather than run alone
 
     // The scheduler's.
     cl_event event;
     struct command *earlier, *later; // among the queue's unfinished commands
-    struct command *next_ready;
+    struct command *next;            // in the ready list, and then in the stream
     struct dependency *dependencies;
     size_t dependency_count;
     size_t blockers;
     bool is_doomed; // an event in the wait list has failed
+    cl_ulong record_time;
+
+    // The stream's.
+    cl_int result;
+    bool ends_batch; // and so has the following
+    struct als_pipe_fence *fence;
+    cl_int flush_result;
 };
 
 // Returns `size` zeroed bytes that start with the command, with room elsewhere for `max_uses` uses; or NULL.
@@ -52,7 +72,17 @@ void command_destroy(struct command *command);
 
 // The error for what a pipe function returned; reports a failure to the context.
 cl_int command_status(struct command *command, struct als_pipe_context *pipe, enum als_pipe_status status);
+cl_int command_report(struct command *command, enum als_pipe_status status, const char *reason);
 
-// The scheduler's: does all of the work and waits for it; lets go of all that the command holds.
+// The rest are the scheduler's, and need no lock.
+bool command_can_stream(const struct command *command);
+// How many bytes command_record would have to wait for the device to move, at a guess.
+size_t command_slow_bytes(const struct command *command);
+// Puts the memory in place and calls `run`.
+cl_int command_record(struct command *command);
+// Once the device is done with what was recorded: settles the event's times.
+void command_note_end(struct command *command, cl_int result);
+// Does all of the work and waits for it.
 cl_int command_execute(struct command *command);
+// Lets go of all that the command holds.
 void command_release_contents(struct command *command);

@@ -34,6 +34,8 @@ static void add_device(cl_context context, cl_device_id device)
         context->devices[context->device_count++] = object_retain(device);
     if (find_device(context->roots, context->root_count, device->root) < 0)
         context->roots[context->root_count++] = device->root;
+    if (!device->caps->shares_host_memory && device->caps->svm_capabilities)
+        context->svm.has_copies = true;
     if (!device->caps->shares_host_memory)
         context->has_separate_memory = true;
     else if (!context->host_device)

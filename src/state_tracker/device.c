@@ -91,14 +91,18 @@ cl_int error_from_pipe(enum als_pipe_status status)
     }
 }
 
-enum als_pipe_status pipe_finish(struct als_pipe_context *pipe)
+enum als_pipe_status pipe_finish(struct als_pipe_context *pipe, struct als_bytes *reason)
 {
     struct als_pipe_fence *fence = NULL;
+    struct als_bytes unwanted = {0};
+    if (!reason)
+        reason = &unwanted;
     enum als_pipe_status status = pipe->flush(pipe, &fence);
-    struct als_bytes reason = {0};
-    if (status == ALS_PIPE_OK && fence)
-        status = pipe->screen->fence_finish(pipe->screen, fence, &reason);
-    als_bytes_free(&reason);
+    if (status == ALS_PIPE_FAILED || status == ALS_PIPE_DEVICE_LOST)
+        als_bytes_printf(reason, "%s", pipe->last_error(pipe));
+    else if (status == ALS_PIPE_OK && fence)
+        status = pipe->screen->fence_finish(pipe->screen, fence, reason);
+    als_bytes_free(&unwanted);
     return status;
 }
 

@@ -49,7 +49,7 @@ static inline bool device_has_images(cl_device_id device)
 }
 
 cl_int error_from_pipe(enum als_pipe_status status);
-// Flushes, and waits until all that was recorded is done.
-enum als_pipe_status pipe_finish(struct als_pipe_context *pipe);
+// Flushes, and waits until all that was recorded is done. Appends why not to `reason`, unless that is NULL.
+enum als_pipe_status pipe_finish(struct als_pipe_context *pipe, struct als_bytes *reason);
 // The clock of profiling and of the timer queries.
 cl_ulong clock_nanoseconds(void);

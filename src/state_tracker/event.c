@@ -39,9 +39,7 @@ cl_int event_add_callback(cl_event event, cl_int status, event_function *functio
     if (!callback)
         return CL_OUT_OF_HOST_MEMORY;
     *callback = (struct event_callback){NULL, status, function, user_data};
-    if (!scheduler_keep_callback(event, callback))
-        event_run_callbacks(event, callback, event->status);
-    return CL_SUCCESS;
+    return scheduler_add_callback(event, callback);
 }
 
 void event_run_callbacks(cl_event event, struct event_callback *callbacks, cl_int status)

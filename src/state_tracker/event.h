@@ -10,6 +10,7 @@ struct event_callback {
     cl_int status;
     event_function *function;
     void *user_data;
+    cl_event event; // retained, once the callback is due
 };
 
 // An edge of the event graph: `command` waits for `event`.
@@ -27,11 +28,13 @@ struct _cl_event {
     cl_command_type type;
     uint64_t sequence; // of its command in the queue
     atomic_int status;
+    atomic_bool has_had_callbacks;
 
     bool is_profiled;
     cl_ulong queued_time, start_time, end_time; // final once the status is
 
     // Under the scheduler's lock.
+    bool is_recorded; // its command is, or was, in the device's stream
     struct dependency *dependents;
     struct event_callback *callbacks;
     cl_int fault; // the error of its command, or of one whose failure reached it; not of a user event

@@ -12,14 +12,6 @@ struct native_kernel {
     size_t locations[]; // offsets into the arguments, one for each use
 };
 
-struct svm_release {
-    struct command command;
-    svm_free_function *function;
-    void *user_data;
-    cl_uint count;
-    void *pointers[];
-};
-
 struct command *command_empty(void)
 {
     return command_create(&no_hooks, sizeof(struct command), 0);
@@ -91,36 +83,9 @@ struct command *command_native_kernel(native_function *function, const void *arg
     return &kernel->command;
 }
 
-static cl_int run_svm_release(struct command *command, struct als_pipe_context *pipe)
-{
-    (void)pipe;
-    struct svm_release *release = (struct svm_release *)command;
-    if (release->function)
-        release->function(command->queue, release->count, release->pointers, release->user_data);
-    else
-        for (cl_uint i = 0; i < release->count; i++)
-            svm_free(command->queue->context, release->pointers[i]);
-    return CL_SUCCESS;
-}
-
-struct command *command_svm_free(void *const *pointers, cl_uint count, svm_free_function *function,
-                                 void *user_data)
-{
-    static const struct command_hooks hooks = {.run = run_svm_release};
-    struct svm_release *release = command_create(&hooks, sizeof *release + count * sizeof(void *), 0);
-    if (!release)
-        return NULL;
-    release->function = function;
-    release->user_data = user_data;
-    release->count = count;
-    for (cl_uint i = 0; i < count; i++)
-        release->pointers[i] = pointers[i];
-    return &release->command;
-}
-
 static struct command *command_on_host(cl_mem memory, size_t offset, size_t size, unsigned access)
 {
-    struct command *command = command_create(&no_hooks, sizeof *command, 1);
+    struct command *command = command_create(&no_hooks, sizeof *command, 2);
     if (command)
         command_use_range(command, memory, offset, size, access | MEMORY_ON_HOST);
     return command;
@@ -151,6 +116,8 @@ cl_int queue_unmap(cl_command_queue queue, cl_mem memory, struct mapping *mappin
     struct command *command = mapping->is_written ? command_on_host(memory, mapping->offset, mapping->size,
                                                                     MEMORY_WRITE | MEMORY_DISCARD)
                                                   : command_on_host(memory, 0, 0, MEMORY_READ);
+    if (command && memory->is_owned_by_context)
+        command_use_range(command, memory, mapping->offset, mapping->size, MEMORY_READ | MEMORY_WRITE);
     cl_int error = queue_submit(queue, command, submission);
     if (error == CL_SUCCESS)
         free(mapping);

@@ -4,8 +4,6 @@
 #include "state_tracker/queue.h"
 
 typedef void CL_CALLBACK native_function(void *arguments);
-typedef void CL_CALLBACK svm_free_function(cl_command_queue queue, cl_uint count, void *pointers[],
-                                           void *user_data);
 
 // Does nothing but take its turn.
 struct command *command_empty(void);
@@ -14,9 +12,6 @@ struct command *command_migrate(const cl_mem *objects, cl_uint count, cl_mem_mig
 // Each of `locations` points into `arguments`, at the handle of the matching buffer.
 struct command *command_native_kernel(native_function *function, const void *arguments, size_t size,
                                       const cl_mem *buffers, const void *const *locations, cl_uint count);
-// Without a function, the pointers go to svm_free.
-struct command *command_svm_free(void *const *pointers, cl_uint count, svm_free_function *function,
-                                 void *user_data);
 
 // A mapping is a range of the host's copy.
 cl_int queue_map(cl_command_queue queue, cl_mem memory, cl_map_flags flags, size_t offset, size_t size,

@@ -7,6 +7,15 @@ static void set_layout(cl_mem memory, const struct als_pipe_image_layout *layout
     memory->image = *layout;
 }
 
+static size_t align_row(cl_context context, size_t bytes)
+{
+    size_t alignment = 1;
+    for (cl_uint i = 0; i < context->root_count; i++)
+        if (context->roots[i]->caps->images.row_alignment_bytes > alignment)
+            alignment = context->roots[i]->caps->images.row_alignment_bytes;
+    return (bytes + alignment - 1) / alignment * alignment;
+}
+
 cl_int image_create(cl_context context, cl_mem_flags flags, const struct als_pipe_image_layout *layout,
                     void *host_pointer, cl_mem *image)
 {
@@ -15,8 +24,10 @@ cl_int image_create(cl_context context, cl_mem_flags flags, const struct als_pip
     bool is_in_place = flags & CL_MEM_USE_HOST_PTR;
     struct als_pipe_image_layout own = *layout;
     if (!is_in_place) {
-        own.row_pitch = extent[0];
-        own.slice_pitch = extent[0] * extent[1];
+        bool has_rows = layout->type == CL_MEM_OBJECT_IMAGE2D ||
+                        layout->type == CL_MEM_OBJECT_IMAGE2D_ARRAY || layout->type == CL_MEM_OBJECT_IMAGE3D;
+        own.row_pitch = has_rows ? align_row(context, extent[0]) : extent[0];
+        own.slice_pitch = own.row_pitch * extent[1];
     }
     cl_int error =
         memory_create(context, flags, own.slice_pitch * extent[2], is_in_place ? host_pointer : NULL, image);

@@ -11,6 +11,7 @@ static void destroy_kernel(void *object)
         binary_release(kernel->devices[index].binary);
     free(kernel->devices);
     free(kernel->arguments);
+    free((void *)kernel->indirect_pointers);
     pthread_mutex_lock(&program->lock);
     program->kernel_count--;
     pthread_mutex_unlock(&program->lock);
@@ -127,13 +128,31 @@ cl_kernel kernel_clone(cl_kernel original)
         binary_retain(kernel->devices[index].binary);
     }
     kernel->info = original->info;
-    if (allocate_arguments(kernel) != CL_SUCCESS) {
+    if (allocate_arguments(kernel) != CL_SUCCESS ||
+        !kernel_set_indirect_pointers(kernel, (const void *)original->indirect_pointers,
+                                      original->indirect_count)) {
         handle_release(kernel);
         return NULL;
     }
     memcpy(kernel->arguments, original->arguments, kernel->info->argument_count * sizeof *kernel->arguments);
     memcpy(kernel->values, original->values, kernel->value_bytes);
     return kernel;
+}
+
+bool kernel_set_indirect_pointers(cl_kernel kernel, const void *pointers, size_t count)
+{
+    // Otherwise every device reaches all of it at all times.
+    if (!kernel->program->context->svm.has_copies)
+        return true;
+    void *copy = count ? calloc(count, sizeof(void *)) : NULL;
+    if (count && !copy)
+        return false;
+    if (count)
+        memcpy(copy, pointers, count * sizeof(void *));
+    free((void *)kernel->indirect_pointers);
+    kernel->indirect_pointers = (const void **)copy;
+    kernel->indirect_count = count;
+    return true;
 }
 
 const struct kernel_on_device *kernel_for_device(cl_kernel kernel, cl_device_id device)

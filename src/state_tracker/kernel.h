@@ -29,10 +29,14 @@ struct _cl_kernel {
     struct kernel_argument *arguments;
     char *values;
     size_t value_bytes;
+    const void **indirect_pointers; // to SVM that the kernel reaches other than through an argument
+    size_t indirect_count;
 };
 
 cl_int kernel_create(cl_program program, const char *name, cl_kernel *kernel);
 cl_kernel kernel_clone(cl_kernel original);
+// The pointers need not be aligned. Returns false if memory runs out.
+bool kernel_set_indirect_pointers(cl_kernel kernel, const void *pointers, size_t count);
 
 // What runs on the device: its own executable or its nearest ancestor's. NULL if there is none.
 const struct kernel_on_device *kernel_for_device(cl_kernel kernel, cl_device_id device);

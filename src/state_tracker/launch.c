@@ -54,12 +54,23 @@ static void destroy_launch(struct command *command)
     binary_release(launch->kernel.binary);
 }
 
+static bool use_svm(struct launch *launch, cl_context context, const void *pointer,
+                    struct svm_allocation *allocation)
+{
+    if (!svm_find(context, pointer, allocation))
+        return false;
+    if (allocation->has_copies)
+        command_use(&launch->command, allocation->memory, memory_kernel_access(allocation->memory));
+    return true;
+}
+
 // The size of a system allocation is not known, and stays 0.
-static void capture_svm_pointer(struct als_pipe_argument *captured, cl_context context, const char *pointer)
+static void capture_svm_pointer(struct launch *launch, struct als_pipe_argument *captured, cl_context context,
+                                const char *pointer)
 {
     struct svm_allocation allocation;
     captured->value = pointer;
-    if (svm_find(context, pointer, &allocation)) {
+    if (use_svm(launch, context, pointer, &allocation)) {
         captured->offset = (size_t)(pointer - allocation.address);
         captured->size = allocation.size;
     }
@@ -84,18 +95,24 @@ struct command *command_launch(cl_kernel kernel, const struct kernel_on_device *
                                const struct als_pipe_grid *grid)
 {
     static const struct command_hooks nothing = {0};
-    static const struct command_hooks hooks = {run_launch, complete_launch, destroy_launch};
+    static const struct command_hooks alone = {run_launch, complete_launch, destroy_launch};
+    static const struct command_hooks streamed = {run_launch, NULL, destroy_launch, .only_records = true};
     if (!grid->global_size[0] || !grid->global_size[1] || !grid->global_size[2])
         return command_create(&nothing, sizeof(struct command), 0);
 
     uint32_t count = kernel->info->argument_count;
     size_t size = sizeof(struct launch) + count * (sizeof(struct als_pipe_argument) + sizeof(cl_mem));
-    struct launch *launch = command_create(&hooks, size + kernel->value_bytes, count);
+    cl_uint device_index = (cl_uint)(on_device - kernel->devices);
+    bool uses_host = on_device->info->flags & ALS_KERNEL_USES_PRINTF ||
+                     (on_device->binary->program->variable_bytes &&
+                      !binary_has_variables(on_device->binary, device_index));
+    struct launch *launch = command_create(uses_host ? &alone : &streamed, size + kernel->value_bytes,
+                                           count + kernel->indirect_count);
     if (!launch)
         return NULL;
     launch->kernel = *on_device;
     binary_retain(on_device->binary);
-    launch->device_index = (cl_uint)(on_device - kernel->devices);
+    launch->device_index = device_index;
     launch->launch = (struct als_pipe_launch){.grid = *grid, .arguments = launch->arguments};
     launch->memory = (cl_mem *)(launch->arguments + count);
     const char *values = memcpy((char *)launch + size, kernel->values, kernel->value_bytes);
@@ -106,7 +123,7 @@ struct command *command_launch(cl_kernel kernel, const struct kernel_on_device *
         if (argument->memory) {
             capture_memory(launch, index, argument->memory);
         } else if (argument->svm_pointer) {
-            capture_svm_pointer(captured, kernel->program->context, argument->svm_pointer);
+            capture_svm_pointer(launch, captured, kernel->program->context, argument->svm_pointer);
         } else if (kernel->info->arguments[index].kind == ALS_ARGUMENT_VALUE) {
             captured->value = values + argument->value_offset;
         } else {
@@ -114,5 +131,8 @@ struct command *command_launch(cl_kernel kernel, const struct kernel_on_device *
             captured->sampler = argument->sampler;
         }
     }
+    struct svm_allocation allocation;
+    for (size_t index = 0; index < kernel->indirect_count; index++)
+        use_svm(launch, kernel->program->context, kernel->indirect_pointers[index], &allocation);
     return &launch->command;
 }

@@ -2,7 +2,6 @@
 #include "state_tracker/storage.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 typedef void CL_CALLBACK memory_destructor(cl_mem memory, void *user_data);
 
@@ -10,7 +9,7 @@ static void destroy_memory(void *object)
 {
     cl_mem memory = object;
     // First, since a callback may free the host memory that the storage wraps.
-    if (memory->storage && !memory->parent)
+    if (memory->storage && !memory->parent && !memory->svm)
         storage_destroy(memory->storage);
     for (struct destructor destructor; destructors_take(&memory->destructors, &destructor);)
         ((memory_destructor *)destructor.function)(memory, destructor.user_data);
@@ -20,15 +19,18 @@ static void destroy_memory(void *object)
     }
     pthread_mutex_destroy(&memory->mapping_lock);
     object_release(memory->parent);
-    object_release(memory->context);
+    object_release(memory->svm);
+    if (!memory->is_owned_by_context)
+        object_release(memory->context);
 }
 
-static cl_mem create_object(cl_context context, cl_mem_flags flags, size_t size)
+static cl_mem create_object(cl_context context, cl_mem_flags flags, size_t size, bool is_owned_by_context)
 {
     cl_mem memory = object_create(OBJECT_MEMORY, sizeof *memory, destroy_memory);
     if (!memory)
         return NULL;
-    memory->context = object_retain(context);
+    memory->context = is_owned_by_context ? context : object_retain(context);
+    memory->is_owned_by_context = is_owned_by_context;
     memory->type = CL_MEM_OBJECT_BUFFER;
     memory->flags = flags;
     memory->size = size;
@@ -36,23 +38,48 @@ static cl_mem create_object(cl_context context, cl_mem_flags flags, size_t size)
     return memory;
 }
 
+// An object made on SVM is one more name for the allocation's storage.
+static bool adopt_svm(cl_mem memory)
+{
+    size_t offset;
+    cl_mem svm = svm_find_copies(memory->context, memory->host_pointer, memory->size, &offset);
+    if (!svm)
+        return false;
+    memory->svm = object_retain(svm);
+    memory->storage = svm->storage;
+    memory->offset = offset;
+    return true;
+}
+
 cl_int memory_create(cl_context context, cl_mem_flags flags, size_t size, void *host_pointer, cl_mem *memory)
 {
-    cl_mem created = create_object(context, flags, size);
+    cl_mem created = create_object(context, flags, size, false);
     if (!created)
         return CL_OUT_OF_HOST_MEMORY;
     created->host_pointer = flags & CL_MEM_USE_HOST_PTR ? host_pointer : NULL;
-    cl_int error = storage_create(context, size, created->host_pointer, &created->storage);
+    cl_int error = CL_SUCCESS;
+    if (!adopt_svm(created))
+        error = storage_create(context, flags & CL_MEM_ALLOC_HOST_PTR ? STORAGE_PINNED : STORAGE_PLAIN, size,
+                               created->host_pointer, &created->storage);
     if (error == CL_SUCCESS && flags & CL_MEM_COPY_HOST_PTR)
-        error = storage_prepare(created->storage, NULL, 0, size, MEMORY_WRITE | MEMORY_DISCARD);
-    if (error != CL_SUCCESS) {
+        error = storage_initialize(created->storage, host_pointer);
+    if (error == CL_SUCCESS)
+        *memory = created;
+    else
         handle_release(created);
-        return error;
-    }
-    if (flags & CL_MEM_COPY_HOST_PTR && host_pointer)
-        memcpy(memory_host_address(created), host_pointer, size);
-    *memory = created;
-    return CL_SUCCESS;
+    return error;
+}
+
+cl_mem memory_create_svm(cl_context context, cl_mem_flags flags, size_t size, bool has_copies)
+{
+    cl_mem memory = create_object(context, flags, size, true);
+    if (!memory)
+        return NULL;
+    if (storage_create(context, has_copies ? STORAGE_SHARED_VIRTUAL : STORAGE_PLAIN, size, NULL,
+                       &memory->storage) == CL_SUCCESS)
+        return memory;
+    handle_release(memory);
+    return NULL;
 }
 
 cl_int memory_create_view(cl_mem parent, cl_mem_flags flags, size_t offset, size_t size, cl_mem *memory)
@@ -61,7 +88,7 @@ cl_int memory_create_view(cl_mem parent, cl_mem_flags flags, size_t offset, size
         flags |= parent->flags & KERNEL_ACCESS_FLAGS;
     if (!(flags & HOST_ACCESS_FLAGS))
         flags |= parent->flags & HOST_ACCESS_FLAGS;
-    cl_mem view = create_object(parent->context, flags | (parent->flags & HOST_POINTER_FLAGS), size);
+    cl_mem view = create_object(parent->context, flags | (parent->flags & HOST_POINTER_FLAGS), size, false);
     if (!view)
         return CL_OUT_OF_HOST_MEMORY;
     view->parent = object_retain(parent);
@@ -100,6 +127,16 @@ struct mapping *memory_take_mapping(cl_mem memory, const void *address)
     struct mapping *mapping = *link;
     if (mapping)
         *link = mapping->next;
+    pthread_mutex_unlock(&memory->mapping_lock);
+    return mapping;
+}
+
+bool memory_is_mapped(cl_mem memory, size_t offset, size_t size)
+{
+    pthread_mutex_lock(&memory->mapping_lock);
+    const struct mapping *mapping = memory->mappings;
+    while (mapping && (offset < mapping->offset || offset + size > mapping->offset + mapping->size))
+        mapping = mapping->next;
     pthread_mutex_unlock(&memory->mapping_lock);
     return mapping;
 }

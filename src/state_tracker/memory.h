@@ -31,9 +31,11 @@ struct _cl_mem {
     void *host_pointer; // as CL_MEM_HOST_PTR gives it
     bool has_property_list;
 
-    cl_mem parent;           // of a sub-buffer, or of an image made from a buffer or an image
-    struct storage *storage; // the parent's, if there is one
-    size_t offset;           // into the storage
+    cl_mem parent;            // of a sub-buffer, or of an image made from a buffer or an image
+    cl_mem svm;               // the SVM allocation that it was made on, where that has several copies
+    bool is_owned_by_context; // is such an allocation, which the application never sees as an object
+    struct storage *storage;  // the parent's or the allocation's, if there is one
+    size_t offset;            // into the storage
     struct als_pipe_image_layout image;
 
     destructor_list destructors;
@@ -54,6 +56,7 @@ static inline bool is_image(cl_mem handle)
 // With CL_MEM_USE_HOST_PTR or CL_MEM_COPY_HOST_PTR, `host_pointer` has `size` bytes. With the latter it may
 // be NULL, and the caller then fills the host's copy.
 cl_int memory_create(cl_context context, cl_mem_flags flags, size_t size, void *host_pointer, cl_mem *memory);
+cl_mem memory_create_svm(cl_context context, cl_mem_flags flags, size_t size, bool has_copies);
 // A buffer that is a range of `parent`, and inherits the flags that are not given.
 cl_int memory_create_view(cl_mem parent, cl_mem_flags flags, size_t offset, size_t size, cl_mem *memory);
 
@@ -71,4 +74,6 @@ static inline unsigned memory_kernel_access(cl_mem memory)
 void memory_add_mapping(cl_mem memory, struct mapping *mapping);
 // Removes a mapping at this address, which the caller then owns; or returns NULL.
 struct mapping *memory_take_mapping(cl_mem memory, const void *address);
+// Whether one mapping holds all of the range.
+bool memory_is_mapped(cl_mem memory, size_t offset, size_t size);
 cl_uint memory_count_mappings(cl_mem memory);

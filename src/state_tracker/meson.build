@@ -1,10 +1,12 @@
 library_sources += files(
   'binary.c',
+  'callbacks.c',
   'command.c',
   'context.c',
   'destructors.c',
   'device.c',
   'event.c',
+  'graph.c',
   'host_commands.c',
   'image.c',
   'image_format.c',
@@ -23,6 +25,8 @@ library_sources += files(
   'scheduler.c',
   'spirv_module.c',
   'storage.c',
+  'stream.c',
   'svm.c',
+  'svm_commands.c',
   'transfers.c',
 )

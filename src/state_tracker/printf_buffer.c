@@ -22,7 +22,7 @@ static enum als_pipe_status read_now(struct als_pipe_context *pipe, void *destin
                                      struct als_pipe_resource *buffer, size_t offset, size_t size)
 {
     enum als_pipe_status status = pipe->read(pipe, destination, buffer, offset, size);
-    return status == ALS_PIPE_OK ? pipe_finish(pipe) : status;
+    return status == ALS_PIPE_OK ? pipe_finish(pipe, NULL) : status;
 }
 
 enum als_pipe_status printf_buffer_print(struct als_pipe_context *pipe, struct als_pipe_resource *buffer)

@@ -28,6 +28,7 @@ cl_command_queue queue_create(cl_context context, cl_device_id device, cl_comman
         memcpy(queue->property_list, list, list_bytes);
     pthread_cond_init(&queue->progress, NULL);
     queue->wake_sequence = NO_SLEEPER;
+    queue->has_stream = device->screen->fence_finish != NULL;
     queue->pipe = device->screen->context_create(device->screen);
     if (!queue->pipe) {
         handle_release(queue);
@@ -66,6 +67,9 @@ cl_int queue_submit(cl_command_queue queue, struct command *command, const struc
         return CL_OUT_OF_HOST_MEMORY;
     }
     command->event = object_retain(event);
+    command->is_observed = submission->event || submission->is_blocking;
+    command->is_timed = event->is_profiled && submission->event;
+    command->is_streamed = queue->has_stream && command_can_stream(command);
 
     cl_int result = scheduler_submit(command, submission->is_blocking);
     if (result == CL_SUCCESS && submission->event)

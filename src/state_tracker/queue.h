@@ -1,4 +1,4 @@
-// A command queue. Its commands run one at a time, on its own pipe context.
+// A command queue. Its commands are carried out on its own pipe context.
 #pragma once
 
 #include "state_tracker/command.h"
@@ -6,28 +6,53 @@
 #define MAX_QUEUE_PROPERTIES 5
 #define NO_SLEEPER UINT64_MAX
 
+// See stream.h.
+struct stream {
+    struct command *first, *last;
+    size_t open_count;   // commands after the last fence
+    size_t closed_count; // batches before it
+    bool is_retiring;    // a thread is looking at the first fence
+    size_t read_count;
+    struct host_range read_span; // holds all that those reads write
+};
+
+// See callbacks.h.
+struct due_callbacks {
+    struct event_callback *first, *last;
+    uint64_t posted, returned;
+    cl_ulong call_time; // of the one that is running, or 0
+    bool is_served;     // by a thread, or waiting for one
+    cl_command_queue next_queue;
+};
+
 struct _cl_command_queue {
     struct object object;
     cl_context context;
     cl_device_id device;
     struct als_pipe_context *pipe;
+    bool has_stream; // the device is asynchronous
     _Atomic cl_command_queue_properties properties;
     cl_queue_properties property_list[MAX_QUEUE_PROPERTIES]; // as the application gave it
     size_t property_bytes;
+    cl_ulong last_end_time; // of a timed command; for the thread that ends the next
 
     // Under the scheduler's lock.
     struct command *oldest, *newest; // unfinished
+    struct command *oldest_unrecorded;
     struct command *first_ready, *last_ready;
     struct command *barrier; // the newest unfinished command that blocks later ones
     uint64_t submitted;
     size_t backlog;
-    bool is_busy;   // a thread is running one of its commands
+    bool is_busy;   // a thread is using its pipe context
     bool is_listed; // among the queues that a runner may take
     cl_command_queue previous_listed, next_listed;
     uint64_t due_tick;
-    cl_int failure;          // of a command, until a waiting call has returned it
-    pthread_cond_t progress; // for the threads that wait on its commands
-    uint64_t wake_sequence;  // the least that one of them waits for, or NO_SLEEPER
+    cl_int failure;            // of a command, until a waiting call has returned it
+    pthread_cond_t progress;   // for the threads that wait on its commands
+    uint64_t wake_sequence;    // the least that one of them waits for, or NO_SLEEPER
+    uint64_t awaited_sequence; // the greatest that was expedited
+    struct stream stream;
+    struct due_callbacks callbacks;
 };
 
 cl_command_queue queue_create(cl_context context, cl_device_id device, cl_command_queue_properties properties,

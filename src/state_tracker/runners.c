@@ -100,6 +100,17 @@ static void become_watcher(void)
 
 static void call_watcher(bool is_urgent);
 
+static void list_queue(cl_command_queue queue)
+{
+    queue->is_listed = true;
+    queue->previous_listed = runners.last_listed;
+    queue->next_listed = NULL;
+    *(runners.last_listed ? &runners.last_listed->next_listed : &runners.first_listed) = queue;
+    runners.last_listed = queue;
+    // The present tick may be all but over, so wait for a whole one; but a sleeper is woken anyway.
+    queue->due_tick = runners.tick + (runners.watcher == WATCHER_ASLEEP ? 0 : 2);
+}
+
 // A runner starts as the watcher, and lasts as long as the process.
 static void *run(void *unused)
 {
@@ -117,7 +128,12 @@ static void *run(void *unused)
             call_watcher(false);
 
         object_retain(queue);
-        scheduler_drain(queue);
+        if (scheduler_drain(queue)) {
+            list_queue(queue);
+            // If there is no watcher, this thread is about to be it.
+            if (runners.watcher != WATCHER_NONE)
+                call_watcher(false);
+        }
         // The last release may call the application.
         unlock_scheduler();
         object_release(queue);
@@ -129,12 +145,11 @@ static void *run(void *unused)
 
 static bool add_runner(void)
 {
-    bool is_started = als_start_thread(run, NULL);
-    if (is_started) {
-        runners.count++;
-        runners.watcher = WATCHER_AWAKE;
-    }
-    return is_started;
+    if (!als_start_thread(run, NULL))
+        return false;
+    runners.count++;
+    runners.watcher = WATCHER_AWAKE;
+    return true;
 }
 
 static void call_watcher(bool is_urgent)
@@ -159,15 +174,8 @@ bool runners_start(void)
 
 void runners_offer(cl_command_queue queue, bool is_urgent)
 {
-    if (!queue->is_listed) {
-        queue->is_listed = true;
-        queue->previous_listed = runners.last_listed;
-        queue->next_listed = NULL;
-        *(runners.last_listed ? &runners.last_listed->next_listed : &runners.first_listed) = queue;
-        runners.last_listed = queue;
-        // The present tick may be all but over, so wait for a whole one; but a sleeper is woken anyway.
-        queue->due_tick = runners.tick + (runners.watcher == WATCHER_ASLEEP ? 0 : 2);
-    }
+    if (!queue->is_listed)
+        list_queue(queue);
     if (is_urgent)
         queue->due_tick = 0;
     runners.saw_offer = true;

@@ -8,7 +8,7 @@ extern pthread_mutex_t scheduler_lock;
 
 // Starts the first runner unless there is one. Returns false if it cannot.
 bool runners_start(void);
-// Lists a queue that has a ready command and is not busy. Unless it is urgent, the application has a moment
+// Lists a queue that has work which no thread is doing. Unless it is urgent, the application has a moment
 // to come and wait for the command, and so to run it without a change of thread.
 void runners_offer(cl_command_queue queue, bool is_urgent);
 void runners_withdraw(cl_command_queue queue);

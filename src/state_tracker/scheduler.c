@@ -1,8 +1,10 @@
-// A command counts its blockers: the unfinished events that it depends on, and one more while it must wait
-// for the earlier commands of its queue. At zero it joins its queue's ready list. Finishing an event only
-// counts down, and never runs anything, so a chain of any length takes no stack.
+// A ready command either runs alone, from start to end on one thread, or is recorded into the stream of an
+// asynchronous device and retired from a fence, perhaps by another thread.
 #include "state_tracker/scheduler.h"
+#include "state_tracker/callbacks.h"
+#include "state_tracker/graph.h"
 #include "state_tracker/runners.h"
+#include "state_tracker/stream.h"
 
 #include <stdlib.h>
 
@@ -10,191 +12,134 @@
 #define BACKLOG_LIMIT 4096
 #define COMMANDS_PER_PAUSE 1024
 #define MAX_PAUSE_NANOSECONDS 10000000
+// Moving less than this takes no longer than waking a runner to do it.
+#define URGENT_TRANSFER_BYTES (256 << 10)
 
 static pthread_cond_t user_event_set = PTHREAD_COND_INITIALIZER;
 
-static void offer(cl_command_queue queue, bool is_urgent)
+static bool can_start(cl_command_queue queue)
 {
-    if (queue->first_ready && !queue->is_busy)
-        runners_offer(queue, is_urgent);
+    const struct command *command = queue->first_ready;
+    return command && !queue->is_busy &&
+           (!queue->stream.first ||
+            (command->is_streamed && !command->is_doomed && stream_admits(queue, command)));
 }
 
-// Returns whether the command became ready.
-static bool unblock(struct command *command)
+static bool has_work(cl_command_queue queue)
 {
-    if (--command->blockers)
-        return false;
-    cl_command_queue queue = command->queue;
-    *(queue->first_ready ? &queue->last_ready->next_ready : &queue->first_ready) = command;
-    queue->last_ready = command;
-    return true;
+    return can_start(queue) || stream_can_close(queue) || stream_can_retire(queue);
 }
 
-// Returns the callbacks that are due, oldest first.
-static struct event_callback *set_status(cl_event event, cl_int status)
+static bool stream_starts_by(cl_command_queue queue, uint64_t sequence)
 {
-    atomic_store_explicit(&event->status, status, memory_order_release);
-    struct event_callback *due = NULL;
-    for (struct event_callback **link = &event->callbacks, *callback; (callback = *link);) {
-        if (status <= callback->status) {
-            *link = callback->next;
-            callback->next = due;
-            due = callback;
-        } else {
-            link = &callback->next;
-        }
-    }
-    return due;
+    return queue->stream.first && queue->stream.first->event->sequence <= sequence;
 }
 
-static void pass_failure(const struct dependency *edge)
+// Whether a runner should wait on the stream now. Otherwise it only looks, and so leaves the fence to the
+// application, which then need not be woken by another thread.
+static bool is_stream_awaited(cl_command_queue queue)
 {
-    if (edge->event->status >= 0 || !edge->passes_failure)
-        return;
-    edge->command->is_doomed = true;
-    if (edge->event->fault)
-        edge->command->event->fault = edge->event->fault;
+    return stream_starts_by(queue, queue->awaited_sequence);
 }
 
-static void unblock_dependents(cl_event event)
+void scheduler_offer(cl_command_queue queue, bool is_urgent)
 {
-    // The list is newest first, and commands should become ready in the order that they came.
-    struct dependency *oldest = NULL;
-    while (event->dependents) {
-        struct dependency *edge = event->dependents;
-        event->dependents = edge->next;
-        edge->next = oldest;
-        oldest = edge;
-    }
-    for (struct dependency *edge = oldest; edge; edge = edge->next) {
-        pass_failure(edge);
-        if (unblock(edge->command))
-            offer(edge->command->queue, true);
-    }
+    if (has_work(queue))
+        runners_offer(queue, (is_urgent && can_start(queue)) ||
+                                 (is_stream_awaited(queue) && !queue->stream.is_retiring));
+    else if (queue->is_listed)
+        runners_withdraw(queue);
 }
 
-static void join_queue(cl_command_queue queue, struct command *command)
+void scheduler_expedite(cl_command_queue queue, uint64_t sequence)
 {
-    command->event->sequence = ++queue->submitted;
-    queue->backlog++;
-    command->earlier = queue->newest;
-    *(queue->newest ? &queue->newest->later : &queue->oldest) = command;
-    queue->newest = command;
-
-    command->blockers = 1; // until all are counted
-    if (command->waits_for_earlier)
-        command->blockers += command->earlier != NULL;
-    else if (queue->barrier)
-        command->dependencies[command->dependency_count++] =
-            (struct dependency){NULL, object_retain(queue->barrier->event), command, false};
-    if (command->blocks_later)
-        queue->barrier = command;
-
-    for (size_t i = 0; i < command->dependency_count; i++) {
-        struct dependency *edge = &command->dependencies[i];
-        if (edge->event->status > CL_COMPLETE) {
-            edge->next = edge->event->dependents;
-            edge->event->dependents = edge;
-            command->blockers++;
-        }
-        pass_failure(edge);
-    }
-    unblock(command);
+    if (sequence > queue->awaited_sequence)
+        queue->awaited_sequence = sequence;
+    scheduler_offer(queue, true);
 }
 
-static bool is_finished_up_to(cl_command_queue queue, uint64_t sequence)
+static void run_alone(cl_command_queue queue, struct command *command)
 {
-    return !queue->oldest || queue->oldest->event->sequence > sequence;
-}
-
-static void leave_queue(cl_command_queue queue, struct command *command)
-{
-    *(command->earlier ? &command->earlier->later : &queue->oldest) = command->later;
-    *(command->later ? &command->later->earlier : &queue->newest) = command->earlier;
-    queue->backlog--;
-    if (queue->barrier == command)
-        queue->barrier = NULL;
-    if (!command->earlier && command->later && command->later->waits_for_earlier)
-        unblock(command->later);
-
-    if (queue->wake_sequence != NO_SLEEPER && (command->event->sequence >= queue->wake_sequence ||
-                                               is_finished_up_to(queue, queue->wake_sequence))) {
-        queue->wake_sequence = NO_SLEEPER;
-        pthread_cond_broadcast(&queue->progress);
-    }
-}
-
-// Runs the queue's first ready command, letting go of the lock meanwhile. The caller holds a reference to the
-// queue, so that releasing the event under the lock cannot reach the application's destructor callbacks.
-static void run_next(cl_command_queue queue)
-{
-    struct command *command = queue->first_ready;
-    cl_event event = command->event;
-    queue->first_ready = command->next_ready;
     queue->is_busy = true;
     runners_withdraw(queue);
     bool is_doomed = command->is_doomed;
-    struct event_callback *callbacks = is_doomed ? NULL : set_status(event, CL_RUNNING);
+    if (!is_doomed)
+        graph_set_status(command->event, CL_RUNNING);
     pthread_mutex_unlock(&scheduler_lock);
 
-    event_run_callbacks(event, callbacks, CL_RUNNING);
-    if (event->is_profiled)
-        event->start_time = clock_nanoseconds();
-    cl_int status = is_doomed ? CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST : command_execute(command);
-    if (event->is_profiled)
-        event->end_time = clock_nanoseconds();
+    cl_int status = is_doomed ? CL_SUCCESS : command_execute(command);
     command_release_contents(command);
 
     pthread_mutex_lock(&scheduler_lock);
-    if (!is_doomed)
-        event->fault = status;
-    if (queue->failure == CL_SUCCESS)
-        queue->failure = event->fault;
-    callbacks = set_status(event, status);
-    leave_queue(queue, command);
-    unblock_dependents(event);
+    graph_conclude(command, status);
     queue->is_busy = false;
-    free(command);
-    if (callbacks) {
-        // A callback may take its time, or wait for the commands that follow.
-        offer(queue, false);
-        pthread_mutex_unlock(&scheduler_lock);
-        event_run_callbacks(event, callbacks, status);
-        pthread_mutex_lock(&scheduler_lock);
-    }
-    object_release(event);
 }
 
-void scheduler_drain(cl_command_queue queue)
+// Lets go of the lock meanwhile.
+static void start_next(cl_command_queue queue)
 {
-    while (queue->first_ready && !queue->is_busy)
-        run_next(queue);
+    struct command *command = graph_take_ready(queue);
+    if (queue->has_stream && !queue->stream.first)
+        graph_check_dependencies(command);
+    if (command->is_streamed && !command->is_doomed)
+        stream_record(queue, command);
+    else
+        run_alone(queue, command);
+}
+
+bool scheduler_drain(cl_command_queue queue)
+{
+    // A fence each time that the application's thread pauses would slow that thread down.
+    for (bool has_closed = false, has_looked = false;;) {
+        bool may_wait = is_stream_awaited(queue) || (queue->first_ready && !queue->is_busy);
+        if (can_start(queue)) {
+            start_next(queue);
+        } else if (stream_can_close(queue) && (may_wait || !has_closed)) {
+            stream_close(queue);
+            has_closed = true;
+        } else if (stream_can_retire(queue) && (may_wait || !has_looked)) {
+            has_looked = !stream_retire(queue, may_wait);
+        } else {
+            runners_withdraw(queue);
+            return has_work(queue);
+        }
+    }
 }
 
 static void ask_for_wake(cl_command_queue queue, uint64_t sequence)
 {
-    offer(queue, true);
+    scheduler_expedite(queue, sequence);
     if (sequence < queue->wake_sequence)
         queue->wake_sequence = sequence;
 }
 
 // One step of waiting for the commands up to `sequence`. A later one is left alone: it might not end until
 // this thread has gone on.
-static void run_or_sleep(cl_command_queue queue, uint64_t sequence)
+static void work_or_sleep(cl_command_queue queue, uint64_t sequence)
 {
-    if (queue->first_ready && !queue->is_busy && queue->first_ready->event->sequence <= sequence) {
-        run_next(queue);
+    if (can_start(queue) && queue->first_ready->event->sequence <= sequence) {
+        start_next(queue);
+    } else if (stream_starts_by(queue, sequence) && stream_can_close(queue)) {
+        stream_close(queue);
+    } else if (stream_starts_by(queue, sequence) && stream_can_retire(queue)) {
+        stream_retire(queue, true);
     } else {
         ask_for_wake(queue, sequence);
         pthread_cond_wait(&queue->progress, &scheduler_lock);
     }
 }
 
+static void end_wait(cl_command_queue queue)
+{
+    scheduler_offer(queue, true);
+    callbacks_linger(queue);
+}
+
 static void wait_for_command(cl_event event)
 {
     while (event->status > CL_COMPLETE)
-        run_or_sleep(event->queue, event->sequence);
-    offer(event->queue, true);
+        work_or_sleep(event->queue, event->sequence);
+    end_wait(event->queue);
 }
 
 static cl_int take_failure(cl_command_queue queue)
@@ -207,7 +152,7 @@ static cl_int take_failure(cl_command_queue queue)
 static void limit_backlog(cl_command_queue queue)
 {
     if (queue->backlog < BACKLOG_LIMIT || queue->submitted % COMMANDS_PER_PAUSE != 0 ||
-        !(queue->is_busy || queue->first_ready))
+        !(queue->is_busy || queue->first_ready || queue->stream.first))
         return;
     // The pause lasts only while the device gains ground, since a command may be waiting for this thread.
     size_t before;
@@ -218,10 +163,22 @@ static void limit_backlog(cl_command_queue queue)
     } while (queue->backlog >= BACKLOG_LIMIT && queue->backlog < before);
 }
 
+// Returns whether a runner should be woken for the command.
+static bool record_if_prompt(cl_command_queue queue, struct command *command, size_t slow_bytes)
+{
+    if (queue->first_ready != command || !command->is_streamed || !can_start(queue))
+        return false;
+    graph_check_dependencies(command);
+    if (slow_bytes == 0 && !command->is_doomed)
+        start_next(queue);
+    return slow_bytes >= URGENT_TRANSFER_BYTES;
+}
+
 cl_int scheduler_submit(struct command *command, bool is_blocking)
 {
     cl_command_queue queue = command->queue;
     cl_event event = command->event;
+    size_t slow_bytes = command->is_streamed && !is_blocking ? command_slow_bytes(command) : 0;
     pthread_mutex_lock(&scheduler_lock);
     bool runs_here = is_blocking && !queue->oldest && command->dependency_count == 0;
     if (!runs_here && !runners_start()) {
@@ -232,7 +189,7 @@ cl_int scheduler_submit(struct command *command, bool is_blocking)
         return CL_OUT_OF_RESOURCES;
     }
 
-    join_queue(queue, command);
+    graph_add(command);
     cl_int result = CL_SUCCESS;
     if (is_blocking) {
         wait_for_command(event);
@@ -241,7 +198,7 @@ cl_int scheduler_submit(struct command *command, bool is_blocking)
         if (event->status < 0)
             result = event->status;
     } else {
-        offer(queue, false);
+        scheduler_offer(queue, record_if_prompt(queue, command, slow_bytes));
         limit_backlog(queue);
     }
     pthread_mutex_unlock(&scheduler_lock);
@@ -251,7 +208,20 @@ cl_int scheduler_submit(struct command *command, bool is_blocking)
 void scheduler_flush(cl_command_queue queue)
 {
     pthread_mutex_lock(&scheduler_lock);
-    offer(queue, true);
+    if (stream_can_close(queue))
+        stream_close(queue);
+    // A ready command may be waiting for the stream to empty.
+    scheduler_expedite(queue, queue->first_ready ? queue->first_ready->event->sequence - 1 : 0);
+    pthread_mutex_unlock(&scheduler_lock);
+}
+
+void scheduler_poll(cl_event event)
+{
+    cl_int status = event->status;
+    if (status <= CL_COMPLETE || (status == CL_RUNNING && !event->queue->has_stream))
+        return;
+    pthread_mutex_lock(&scheduler_lock);
+    scheduler_expedite(event->queue, event->sequence);
     pthread_mutex_unlock(&scheduler_lock);
 }
 
@@ -262,8 +232,8 @@ cl_int scheduler_finish(cl_command_queue queue)
     pthread_mutex_lock(&scheduler_lock);
     uint64_t sequence = queue->submitted;
     while (!is_finished_up_to(queue, sequence))
-        run_or_sleep(queue, sequence);
-    offer(queue, true);
+        work_or_sleep(queue, sequence);
+    end_wait(queue);
     cl_int result = take_failure(queue);
     pthread_mutex_unlock(&scheduler_lock);
     object_release(queue);
@@ -272,7 +242,7 @@ cl_int scheduler_finish(cl_command_queue queue)
 
 cl_int scheduler_wait(cl_event event)
 {
-    if (event->status == CL_COMPLETE)
+    if (event->status == CL_COMPLETE && !event->has_had_callbacks)
         return CL_COMPLETE;
     object_retain(event);
     pthread_mutex_lock(&scheduler_lock);
@@ -296,8 +266,7 @@ bool scheduler_set_user_event(cl_event event, cl_int status)
     bool is_first = event->status > CL_COMPLETE;
     struct event_callback *callbacks = NULL;
     if (is_first) {
-        callbacks = set_status(event, status);
-        unblock_dependents(event);
+        callbacks = graph_conclude_user_event(event, status);
         pthread_cond_broadcast(&user_event_set);
     }
     pthread_mutex_unlock(&scheduler_lock);
@@ -306,16 +275,23 @@ bool scheduler_set_user_event(cl_event event, cl_int status)
     return is_first;
 }
 
-bool scheduler_keep_callback(cl_event event, struct event_callback *callback)
+cl_int scheduler_add_callback(cl_event event, struct event_callback *callback)
 {
     pthread_mutex_lock(&scheduler_lock);
-    bool is_kept = event->status > callback->status;
+    cl_int status = event->status;
+    bool is_due = status <= callback->status;
+    bool is_kept = !is_due && (!event->queue || callbacks_start());
     if (is_kept) {
         callback->next = event->callbacks;
         event->callbacks = callback;
+        event->has_had_callbacks = true;
         if (event->queue)
-            offer(event->queue, true);
+            scheduler_expedite(event->queue, event->sequence);
     }
     pthread_mutex_unlock(&scheduler_lock);
-    return is_kept;
+    if (is_due)
+        event_run_callbacks(event, callback, status);
+    else if (!is_kept)
+        free(callback);
+    return is_due || is_kept ? CL_SUCCESS : CL_OUT_OF_RESOURCES;
 }

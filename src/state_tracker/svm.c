@@ -1,13 +1,8 @@
 #include "state_tracker/svm.h"
-#include "state_tracker/context.h"
+#include "state_tracker/memory.h"
 
 #include <search.h>
 #include <stdlib.h>
-
-struct svm_entry {
-    struct svm_allocation allocation;
-    struct als_pipe_screen *screen;
-};
 
 // Ranges that overlap are equal, so a search for one byte finds its allocation.
 static int compare_ranges(const void *left, const void *right)
@@ -21,26 +16,26 @@ static int compare_ranges(const void *left, const void *right)
 
 static void free_entry(void *node)
 {
-    struct svm_entry *entry = node;
-    entry->screen->resource_destroy(entry->screen, entry->allocation.resource);
+    struct svm_allocation *entry = node;
+    handle_release(entry->memory);
     free(entry);
 }
 
 void *svm_allocate(cl_context context, cl_svm_mem_flags flags, size_t size, size_t alignment)
 {
-    struct als_pipe_screen *screen = context->host_device->screen;
-    size_t slack = alignment > screen->caps->base_alignment_bytes ? alignment : 0;
-    struct svm_entry *entry = malloc(sizeof *entry);
-    struct als_pipe_resource *resource =
-        entry ? screen->resource_create(screen, &(struct als_pipe_resource){.size = size + slack}) : NULL;
-    if (!resource) {
+    size_t slack = alignment > sizeof(cl_long16) ? alignment : 0;
+    struct svm_allocation *entry = malloc(sizeof *entry);
+    bool has_copies = context->svm.has_copies && !(flags & CL_MEM_SVM_FINE_GRAIN_BUFFER);
+    cl_mem memory =
+        entry ? memory_create_svm(context, flags & KERNEL_ACCESS_FLAGS, size + slack, has_copies) : NULL;
+    if (!memory) {
         free(entry);
         return NULL;
     }
-    char *address = resource->host_address;
+    char *address = memory_host_address(memory);
     if (slack)
         address += -(uintptr_t)address & (alignment - 1);
-    *entry = (struct svm_entry){{address, size, flags, resource}, screen};
+    *entry = (struct svm_allocation){address, size, flags, has_copies, memory};
 
     pthread_mutex_lock(&context->svm.lock);
     bool is_added = tsearch(entry, &context->svm.tree, compare_ranges);
@@ -50,18 +45,18 @@ void *svm_allocate(cl_context context, cl_svm_mem_flags flags, size_t size, size
     return is_added ? address : NULL;
 }
 
-static struct svm_entry *find_entry(cl_context context, const void *address)
+static struct svm_allocation *find_entry(cl_context context, const void *address)
 {
     struct svm_allocation key = {.address = (char *)address, .size = 1};
-    struct svm_entry **node = tfind(&key, &context->svm.tree, compare_ranges);
+    struct svm_allocation **node = tfind(&key, &context->svm.tree, compare_ranges);
     return node ? *node : NULL;
 }
 
 void svm_free(cl_context context, void *address)
 {
     pthread_mutex_lock(&context->svm.lock);
-    struct svm_entry *entry = find_entry(context, address);
-    bool is_start = entry && entry->allocation.address == address;
+    struct svm_allocation *entry = find_entry(context, address);
+    bool is_start = entry && entry->address == address;
     if (is_start)
         tdelete(entry, &context->svm.tree, compare_ranges);
     pthread_mutex_unlock(&context->svm.lock);
@@ -72,11 +67,20 @@ void svm_free(cl_context context, void *address)
 bool svm_find(cl_context context, const void *address, struct svm_allocation *found)
 {
     pthread_mutex_lock(&context->svm.lock);
-    const struct svm_entry *entry = find_entry(context, address);
+    const struct svm_allocation *entry = find_entry(context, address);
     if (entry)
-        *found = entry->allocation;
+        *found = *entry;
     pthread_mutex_unlock(&context->svm.lock);
     return entry;
+}
+
+cl_mem svm_find_copies(cl_context context, const void *address, size_t size, size_t *offset)
+{
+    struct svm_allocation found;
+    if (!context->svm.has_copies || !svm_find(context, address, &found) || !found.has_copies)
+        return NULL;
+    *offset = (size_t)((const char *)address - memory_host_address(found.memory));
+    return size <= found.memory->size - *offset ? found.memory : NULL;
 }
 
 void svm_free_all(cl_context context)

@@ -1,7 +1,6 @@
 // A context's shared virtual memory. A device that offers it reaches an allocation at the host's address.
 #pragma once
 
-#include "alsike/pipe/state.h"
 #include "state_tracker/object.h"
 
 #include <pthread.h>
@@ -10,12 +9,14 @@ struct svm_allocation {
     char *address;
     size_t size;
     cl_svm_mem_flags flags;
-    struct als_pipe_resource *resource; // may start before `address`, for alignment
+    bool has_copies; // so commands must say that they use it
+    cl_mem memory;   // may start before `address`, for alignment
 };
 
 struct svm_table {
     pthread_mutex_t lock;
-    void *tree; // of allocations, for tsearch
+    void *tree;      // of allocations, for tsearch
+    bool has_copies; // a device with SVM has memory of its own
 };
 
 void *svm_allocate(cl_context context, cl_svm_mem_flags flags, size_t size, size_t alignment);
@@ -23,4 +24,6 @@ void *svm_allocate(cl_context context, cl_svm_mem_flags flags, size_t size, size
 void svm_free(cl_context context, void *address);
 // Finds the allocation that holds the byte at `address`.
 bool svm_find(cl_context context, const void *address, struct svm_allocation *found);
+// The memory of the allocation that holds the range, if it has several copies, and the range's place in it.
+cl_mem svm_find_copies(cl_context context, const void *address, size_t size, size_t *offset);
 void svm_free_all(cl_context context);

@@ -104,12 +104,19 @@ static cl_int read_or_write(struct command *command, struct als_pipe_context *pi
     struct als_pipe_resource *resource = memory_resource(device->memory, command->queue->device);
     struct als_pipe_box box = box_in_resource(device);
 
+    if (!is_one_row(copy->extent) && pipe->read_box && pipe->write_box)
+        return command_status(
+            command, pipe,
+            reads ? pipe->read_box(pipe, host->host, &host->box, resource, &box, copy->extent)
+                  : pipe->write_box(pipe, resource, &box, host->host, &host->box, copy->extent));
+
+    bool may_be_in_place = command->queue->device->caps->shares_host_memory;
     enum als_pipe_status status = ALS_PIPE_OK;
     for (size_t z = 0; z < copy->extent[2]; z++) {
         for (size_t y = 0; y < copy->extent[1] && status == ALS_PIPE_OK; y++) {
             char *row = (char *)host->host + row_offset(&host->box, y, z);
             size_t offset = row_offset(&box, y, z);
-            if (resource->host_address && row == (char *)resource->host_address + offset)
+            if (may_be_in_place && row == (char *)resource->host_address + offset)
                 continue;
             status = reads ? pipe->read(pipe, row, resource, offset, copy->extent[0])
                            : pipe->write(pipe, resource, offset, row, copy->extent[0]);
@@ -128,11 +135,27 @@ static void use_place(struct command *command, const struct place *place, const 
     command_use_range(command, place->memory, place->box.offset, box_span(&place->box, extent), access);
 }
 
+// Where SVM has several copies, an address stands for the newest, unless it is mapped.
+static void locate(cl_command_queue queue, struct place *place, const size_t extent[3])
+{
+    if (place->memory || !extent[0])
+        return;
+    size_t offset, span = box_span(&place->box, extent);
+    cl_mem svm = svm_find_copies(queue->context, (char *)place->host + place->box.offset, span, &offset);
+    if (!svm || memory_is_mapped(svm, offset, span))
+        return;
+    place->memory = svm;
+    place->box.offset = offset;
+}
+
 struct command *command_copy(cl_command_queue queue, struct place to, struct place from,
                              const size_t extent[3])
 {
-    static const struct command_hooks on_host = {copy_on_host}, on_device = {copy_on_device},
-                                      across = {read_or_write};
+    static const struct command_hooks on_host = {copy_on_host},
+                                      on_device = {copy_on_device, .only_records = true},
+                                      across = {read_or_write, .only_records = true};
+    locate(queue, &to, extent);
+    locate(queue, &from, extent);
     const struct command_hooks *hooks = &on_host;
     if (!to.memory != !from.memory)
         hooks = &across;
@@ -147,6 +170,12 @@ struct command *command_copy(cl_command_queue queue, struct place to, struct pla
     memcpy(copy->extent, extent, sizeof copy->extent);
     if (box_is_contiguous(&to.box, extent) && box_is_contiguous(&from.box, extent))
         make_one_row(copy->extent);
+    if (hooks == &across) {
+        const struct place *host = to.memory ? &from : &to;
+        uintptr_t start = (uintptr_t)host->host + host->box.offset;
+        copy->command.host = (struct host_range){start, start + box_span(&host->box, extent)};
+        copy->command.writes_host = host == &to;
+    }
     unsigned where = hooks == &on_host ? MEMORY_ON_HOST : 0;
     // The source first: its span may hold the destination, whose content is discarded.
     use_place(&copy->command, &from, extent, MEMORY_READ | where);
@@ -192,7 +221,9 @@ static cl_int fill_on_device(struct command *command, struct als_pipe_context *p
 struct command *command_fill(cl_command_queue queue, struct place to, const size_t extent[3],
                              const void *pattern, size_t pattern_size)
 {
-    static const struct command_hooks on_host = {fill_on_host}, on_device = {fill_on_device};
+    static const struct command_hooks on_host = {fill_on_host},
+                                      on_device = {fill_on_device, .only_records = true};
+    locate(queue, &to, extent);
     size_t merged[3] = {extent[0], extent[1], extent[2]};
     if (box_is_contiguous(&to.box, extent))
         make_one_row(merged);

@@ -140,6 +140,58 @@ static void a_callback_may_call_the_api(void **state)
     release_events(gate, relay.done);
 }
 
+static pthread_mutex_t application_lock = PTHREAD_MUTEX_INITIALIZER;
+
+static void CL_CALLBACK count_under_lock(cl_event event, cl_int status, void *count)
+{
+    (void)event, (void)status;
+    pthread_mutex_lock(&application_lock);
+    ++*(atomic_int *)count;
+    pthread_mutex_unlock(&application_lock);
+}
+
+static void a_waiting_thread_may_hold_the_callbacks_lock(void **state)
+{
+    struct harness *cl = *state;
+    enum {
+        CALLBACKS = 200
+    }; // more than there are threads
+    cl_mem buffer = harness_buffer(cl, sizeof(int), NULL);
+    cl_event gate = MADE(clCreateUserEvent(cl->context, &status));
+    atomic_int count = 0;
+    for (int i = 0; i < CALLBACKS; i++) {
+        cl_event event = fill(cl->queue, buffer, i, gate);
+        assert_cl_success(
+            clSetEventCallback(event, i % 2 ? CL_RUNNING : CL_COMPLETE, count_under_lock, &count));
+        release_events(event);
+    }
+    pthread_mutex_lock(&application_lock);
+    assert_cl_success(clSetUserEventStatus(gate, CL_COMPLETE));
+    assert_cl_success(clFinish(cl->queue));
+    assert_int_equal(value_in(cl->queue, buffer), CALLBACKS - 1);
+    pthread_mutex_unlock(&application_lock);
+    assert_eventually(count == CALLBACKS);
+    release_events(gate);
+}
+
+static void a_short_callback_has_run_when_the_wait_returns(void **state)
+{
+    struct harness *cl = *state;
+    cl_mem buffer = harness_buffer(cl, sizeof(int), NULL);
+    atomic_int count = 0;
+    int late = 0;
+    for (int round = 1; round <= 100; round++) {
+        cl_event event = fill(cl->queue, buffer, round, NULL);
+        assert_cl_success(clSetEventCallback(event, CL_COMPLETE, count_under_lock, &count));
+        assert_cl_success(round % 2 ? clFinish(cl->queue) : clWaitForEvents(1, &event));
+        late += count != round;
+        assert_eventually(count == round);
+        release_events(event);
+    }
+    // One that loses its processor is not short.
+    assert_in_range(late, 0, 10);
+}
+
 static void profiles_on_the_host_timer(void **state)
 {
     struct harness *cl = *state;
@@ -253,6 +305,8 @@ int main(void)
         cmocka_unit_test(an_out_of_order_queue_passes_all_but_barriers),
         cmocka_unit_test(a_failure_reaches_only_those_that_wait_for_it),
         cmocka_unit_test(a_callback_may_call_the_api),
+        cmocka_unit_test(a_waiting_thread_may_hold_the_callbacks_lock),
+        cmocka_unit_test(a_short_callback_has_run_when_the_wait_returns),
         cmocka_unit_test(profiles_on_the_host_timer),
         cmocka_unit_test(a_long_chain_across_queues_takes_no_stack),
         cmocka_unit_test(many_threads_share_a_queue_and_a_buffer),

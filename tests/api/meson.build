@@ -1,5 +1,5 @@
 # Alsike with two more devices, whose memory is their own.
-remote_library = shared_library('alsike_remote', 'remote_driver.c',
+remote_library = shared_library('alsike_remote', 'remote_context.c', 'remote_driver.c',
   link_whole: library_core,
   include_directories: includes,
   dependencies: library_dependencies,
@@ -23,12 +23,12 @@ remote_test = test_defaults + {
 foreach name : ['buffers', 'events', 'images', 'objects', 'scheduling', 'svm']
   program = executable(name, name + '.c', dependencies: harness)
   test('api ' + name, program, suite: 'library', kwargs: test_defaults)
-  if name in ['buffers', 'events', 'images']
+  if name in ['buffers', 'events', 'images', 'svm']
     test('api ' + name + ' with separate memory', program, suite: 'library', kwargs: remote_test)
   endif
 endforeach
 
-foreach name : ['process', 'separate_memory']
+foreach name : ['process', 'separate_memory', 'streams']
   program = executable(name, name + '.c',
     c_args: '-DREMOTE_LIBRARY="@0@"'.format(remote_library.full_path()),
     dependencies: [harness, cc.find_library('dl', required: false)],

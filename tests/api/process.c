@@ -174,6 +174,7 @@ static void the_setting_picks_and_orders_drivers(void **state)
     assert_prints("list_devices", "ALSIKE_DEVICES=cpu, remote,cpu", "cgg");
     assert_prints("list_devices", "ALSIKE_DEVICES=unknown,remote", "gg");
     assert_prints("list_devices", "ALSIKE_DEVICES=cp", "");
+    assert_prints("list_devices", "ALSIKE_DEVICES=shy,remote", "cgg");
 }
 
 static void starts_no_thread_or_driver_unneeded(void **state)
