@@ -2,6 +2,7 @@
 
 #include "cpu_driver/rig.h"
 #include "pipe_drivers/cpu/pool.h"
+#include "util/clock.h"
 
 #include <fenv.h>
 #include <pthread.h>
@@ -129,8 +130,8 @@ static void meet(const struct als_cpu_launch *launch, const struct als_cpu_arena
     pthread_sigmask(SIG_BLOCK, NULL, &blocked);
     meeting->open_to_signals += !sigismember(&blocked, SIGINT);
     meeting->threads[meeting->arrived++] = pthread_self();
-    uint64_t deadline = monotonic_nanoseconds() + 20000000000;
-    while (meeting->arrived < meeting->expected && monotonic_nanoseconds() < deadline)
+    uint64_t deadline = als_nanoseconds() + 20000000000;
+    while (meeting->arrived < meeting->expected && als_nanoseconds() < deadline)
         usleep(100);
 }
 

@@ -1,5 +1,6 @@
 #include "cpu_driver/rig.h"
 
+#include "alsike/compiler/background.h"
 #include "alsike/compiler/client.h"
 #include "pipe_drivers/cpu/loader.h"
 #include "pipe_drivers/cpu/screen.h"
@@ -10,22 +11,70 @@
 struct als_pipe_screen *rig_screen;
 struct als_pipe_context *rig_context;
 
+static struct rig_kernel *kernel_of(const struct als_generate_request *request)
+{
+    return (struct rig_kernel *)((char *)request->program - offsetof(struct rig_kernel, program));
+}
+
 enum als_compile_status als_generate(const struct als_generate_request *request, struct als_bytes *code,
                                      struct als_bytes *log)
 {
-    struct rig_kernel *kernel =
-        (struct rig_kernel *)((char *)request->program - offsetof(struct rig_kernel, program));
+    struct rig_kernel *kernel = kernel_of(request);
     if (kernel->failure) {
         als_bytes_printf(log, "%s", kernel->failure);
         return ALS_COMPILE_FAILED;
     }
     struct als_cpu_variant *variant = &kernel->variants[kernel->generated++ % 32];
     memcpy(variant, request->variant, sizeof *variant);
-    struct loaded_code loaded = {.entry = kernel->entry, .needs = kernel->needs};
+    struct loaded_code loaded = {.entry = kernel->entry_for ? kernel->entry_for(variant) : kernel->entry,
+                                 .needs = kernel->needs};
     if (variant->width)
         loaded.needs.width = variant->width;
     als_bytes_append(code, &loaded, sizeof loaded);
     return ALS_COMPILE_OK;
+}
+
+struct als_background_job {
+    struct als_bytes code;
+};
+
+struct als_background_job *als_generate_in_background(const struct als_generate_request *request)
+{
+    struct als_background_job *job = kernel_of(request)->entry_for ? calloc(1, sizeof *job) : NULL;
+    if (job)
+        als_generate(request, &job->code, NULL);
+    return job;
+}
+
+const struct als_bytes *als_background_result(const struct als_background_job *job)
+{
+    return &job->code;
+}
+
+uint64_t als_background_nanoseconds(const struct als_background_job *job)
+{
+    (void)job;
+    return 0;
+}
+
+void als_background_release(struct als_background_job *job)
+{
+    als_bytes_free(&job->code);
+    free(job);
+}
+
+void als_keep_note(const struct als_generate_request *request, const void *note, size_t size)
+{
+    struct rig_kernel *kernel = kernel_of(request);
+    assert_in_range(size, 1, sizeof kernel->note);
+    memcpy(kernel->note, note, size);
+    kernel->note_size = kernel->entry_for ? size : 0;
+}
+
+bool als_recall_note(const struct als_generate_request *request, void *note, size_t size)
+{
+    memcpy(note, kernel_of(request)->note, kernel_of(request)->note_size);
+    return kernel_of(request)->note_size == size;
 }
 
 // With these two defined, the linker leaves out the driver's own loader.
@@ -51,6 +100,7 @@ int rig_set_up(void **state)
     setenv("ALSIKE_CPU_THREADS", threads, true);
     unsetenv("ALSIKE_CPU_WIDTH");
     unsetenv("ALSIKE_CPU_SPECIALISE");
+    unsetenv("ALSIKE_CPU_TUNE");
     return rig_probe();
 }
 

@@ -18,10 +18,14 @@ struct rig_kernel {
     struct als_cpu_needs needs; // a width and rows of 0 become 16 and 1
     uint32_t flags;
     uint32_t kinds[RIG_MAX_ARGUMENTS];
+    // In place of `entry`. Only a kernel that has this gets code in the background, and notes.
+    als_cpu_entry *(*entry_for)(const struct als_cpu_variant *variant);
     const char *failure; // makes code generation fail with this log
 
     unsigned generated; // versions
     struct als_cpu_variant variants[32];
+    char note[1024];
+    size_t note_size;
 
     struct als_program program;
     struct als_kernel_info info;

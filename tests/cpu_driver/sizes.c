@@ -48,8 +48,8 @@ static void local_sizes_fill_the_lanes(void **state)
 static void expect_cut(size_t width, size_t height, bool lengthy, size_t x, size_t y)
 {
     size_t local[3];
-    cut_range(&(struct als_cpu_needs){.width = 16, .rows = 2}, 4, lengthy, (size_t[]){width, height, 1},
-              local);
+    cut_range(&(struct als_cpu_needs){.width = 16, .rows = 2}, 4, lengthy, false,
+              (size_t[]){width, height, 1}, local);
     assert_int_equal(local[0], x);
     assert_int_equal(local[1], y);
 }
@@ -67,7 +67,7 @@ static void cuts_into_long_runs_that_balance(void **state)
     expect_cut(8, 1, true, 2, 1);
 
     size_t local[3];
-    cut_range(&(struct als_cpu_needs){.state_bytes = 16 << 10, .width = 16, .rows = 1}, 4, true,
+    cut_range(&(struct als_cpu_needs){.state_bytes = 16 << 10, .width = 16, .rows = 1}, 4, true, false,
               (size_t[]){1 << 20, 1, 1}, local);
     assert_int_equal(local[0], 256);
 }

@@ -136,14 +136,14 @@ static void versions_are_bounded_and_guarded(void **state)
         for (uint32_t j = 0; j < 3; j++)
             facts.known[1 + j] = (struct als_cpu_known_word){
                 offsetof(struct als_cpu_launch, local_size) + (4 * j), 1 + (seed >> (16 + j) & 1)};
-        const struct version *version;
-        assert_int_equal(choose_version((struct cpu_kernel *)kernel.state, &rig_screen->caps->target,
+        struct version *version;
+        assert_int_equal(choose_version((struct cpu_kernel *)kernel.state, NULL,
                                         (struct als_cpu_variant[]){facts}, &version, NULL),
                          ALS_PIPE_OK);
-        assert_int_equal(version->variant.promises & ~facts.promises, 0);
-        assert_true(version->variant.width <= facts.width);
-        assert_memory_equal(version->variant.known, facts.known,
-                            version->variant.known_count * sizeof facts.known[0]);
+        assert_int_equal(version->facts.promises & ~facts.promises, 0);
+        assert_true(version->facts.width <= facts.width);
+        assert_memory_equal(version->facts.known, facts.known,
+                            version->facts.known_count * sizeof facts.known[0]);
     }
     assert_int_equal(kernel.generated, MAX_SPECIAL_VERSIONS + 1);
     const struct als_cpu_variant *general = &kernel.variants[MAX_SPECIAL_VERSIONS];

@@ -30,7 +30,7 @@ static struct gang gang_for(uint32_t x, uint32_t y, struct polling polling)
 {
     struct ir_case *test = open_sum("add i32 %row, %x");
     know_local_size(test, x, y);
-    return choose_gang(test->kernel, &test->plan, polling);
+    return choose_gang(test->kernel, &test->plan, polling, &(struct als_cpu_needs){0});
 }
 
 static void the_gang_fits_the_group(void **state)
@@ -64,7 +64,8 @@ static void a_sub_group_is_one_gang(void **state)
     test->info.required_sub_group_size = 16;
     test->variant.width = 1;
     know_local_size(test, 10, 3);
-    struct gang gang = choose_gang(test->kernel, &test->plan, (struct polling){.waits = true});
+    struct gang gang =
+        choose_gang(test->kernel, &test->plan, (struct polling){.waits = true}, &(struct als_cpu_needs){0});
     assert_true(gang.width == 16 && gang.rows == 1 && gang.flat);
 }
 
@@ -76,10 +77,10 @@ static void only_whole_vector_code_stays_whole(void **state)
     "  %v = load <4 x float>, ptr %p\n"
     struct ir_case *test =
         open_case(LOADED "  %w = fadd <4 x float> %v, %v\n  store <4 x float> %w, ptr %p\n  ret void\n}\n");
-    assert_true(prefers_whole_vectors(test->kernel, &test->plan));
+    assert_true(weigh_short_vectors(test->kernel, &test->plan).prefers_whole);
     test = open_case(LOADED "  %a = extractelement <4 x float> %v, i32 0\n  %b = extractelement <4 x float> "
                             "%v, i32 1\n  %w = fmul float %a, %b\n  store float %w, ptr %p\n  ret void\n}\n");
-    assert_false(prefers_whole_vectors(test->kernel, &test->plan));
+    assert_false(weigh_short_vectors(test->kernel, &test->plan).prefers_whole);
 }
 
 static void lanes_beyond_the_group_are_guarded(void **state)

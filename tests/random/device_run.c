@@ -145,7 +145,7 @@ static cl_int set_argument(struct run *run, cl_uint index, const struct variable
     return status ? status : clSetKernelArg(run->kernel, index, sizeof buffer, (void *)&buffer);
 }
 
-static bool launch(struct run *run)
+static bool set_arguments(struct run *run)
 {
     const struct test_case *test = run->test;
     bool used[MOST_VARIABLES];
@@ -156,6 +156,12 @@ static bool launch(struct run *run)
             !succeeded(run->report, set_argument(run, index++, variable), variable->name))
             return false;
     }
+    return true;
+}
+
+static bool launch(struct run *run)
+{
+    const struct test_case *test = run->test;
     cl_event event;
     cl_int status =
         clEnqueueNDRangeKernel(queue, run->kernel, test->dimensions, test->global_offset, test->global_size,
@@ -235,15 +241,44 @@ static void release(struct run *run)
     }
 }
 
+static bool restore_buffers(struct run *run)
+{
+    for (unsigned i = 0; i < run->test->memory_count; i++) {
+        const struct guarded_buffer *guarded = &run->buffers[i];
+        if (!guarded->buffer)
+            continue;
+        uint8_t *content = malloc(guarded->size);
+        memset(content, CANARY, guarded->size);
+        fill_initial_content(run->test, &run->test->memories[i], content, 0, guarded->size);
+        cl_int status =
+            clEnqueueWriteBuffer(queue, guarded->buffer, CL_TRUE, 0, guarded->size, content, 0, NULL, NULL);
+        free(content);
+        if (!succeeded(run->report, status, "writing"))
+            return false;
+    }
+    return true;
+}
+
+static enum outcome run_once(struct run *run)
+{
+    if (!restore_buffers(run) || !launch(run))
+        return NOT_RUN;
+    enum outcome outcome = AGREED;
+    for (unsigned i = 0; i < run->test->memory_count; i++)
+        if (run->buffers[i].buffer && !buffer_agrees(run, &run->test->memories[i]))
+            outcome = DIFFERED;
+    return outcome;
+}
+
 enum outcome run_on_device(const struct test_case *test, struct reference *reference, FILE *report)
 {
     struct run run = {test, reference, report};
-    enum outcome outcome = !open_device(report) || !build(&run) ? NOT_BUILT
-                           : !launch(&run)                      ? NOT_RUN
-                                                                : AGREED;
-    for (unsigned i = 0; outcome <= DIFFERED && i < test->memory_count; i++)
-        if (run.buffers[i].buffer && !buffer_agrees(&run, &test->memories[i]))
-            outcome = DIFFERED;
+    enum outcome outcome = open_device(report) && build(&run) && set_arguments(&run) ? AGREED : NOT_BUILT;
+    // Each launch then gets other code, and there are fewer kinds than this.
+    const char *tuning = getenv("ALSIKE_CPU_TUNE");
+    unsigned launches = tuning && strcmp(tuning, "2") == 0 ? 12 : 1;
+    for (unsigned i = 0; outcome == AGREED && i < launches; i++)
+        outcome = run_once(&run);
     release(&run);
     return outcome;
 }

@@ -19,8 +19,12 @@ struct setting {
     const char *name, *value;
 };
 
+enum {
+    SETTING_COUNT = 5
+};
+
 struct configuration {
-    struct setting settings[4];
+    struct setting settings[SETTING_COUNT];
 };
 
 struct progress {
@@ -43,13 +47,18 @@ static struct configuration configuration_of(uint64_t seed)
     unsigned most_lanes = features[level][0] == 'a' ? 32 : 16;
     while (width * (rows ? rows : 1) > most_lanes)
         width /= 2;
+    // The driver searches only where nothing is forced.
+    bool searches = (bits >> 32) % 6 == 0;
+    if (searches)
+        width = rows = 0;
     struct configuration configuration = {{
         {"ALSIKE_CPU_FEATURES", features[level]},
         {"ALSIKE_CPU_WIDTH", numbers[width]},
         {"ALSIKE_CPU_ROWS", numbers[rows]},
-        {"ALSIKE_CPU_SPECIALISE", (bits >> 24) % 3 ? "1" : "0"},
+        {"ALSIKE_CPU_SPECIALISE", searches || (bits >> 24) % 3 ? "1" : "0"},
+        {"ALSIKE_CPU_TUNE", searches ? "2" : "0"},
     }};
-    for (int i = 0; i < 4; i++) {
+    for (int i = 0; i < SETTING_COUNT; i++) {
         const char *given = getenv(configuration.settings[i].name);
         if (given)
             configuration.settings[i].value = given;
@@ -60,7 +69,7 @@ static struct configuration configuration_of(uint64_t seed)
 void print_configuration(FILE *file, uint64_t seed)
 {
     struct configuration configuration = configuration_of(seed);
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < SETTING_COUNT; i++)
         fprintf(file, "%s%s=%s", i ? " " : "", configuration.settings[i].name,
                 configuration.settings[i].value);
 }
@@ -68,7 +77,7 @@ void print_configuration(FILE *file, uint64_t seed)
 static void configure(uint64_t seed, bool quietly)
 {
     struct configuration configuration = configuration_of(seed);
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < SETTING_COUNT; i++)
         setenv(configuration.settings[i].name, configuration.settings[i].value, false);
     setenv("ALSIKE_CACHE_MB", "0", false);
     setenv("ALSIKE_MAX_BUILD_SECONDS", "120", false);

@@ -37,6 +37,15 @@ enum als_cpu_promise {
     ALS_CPU_TALL = 1 << 4,
 };
 
+// Departures from what the compiler does unasked. None changes a result.
+enum als_cpu_choice {
+    ALS_CPU_OTHER_VECTORS = 1 << 0,   // split short vectors that would stay whole, and the reverse
+    ALS_CPU_DISSOLVE_GROUPS = 1 << 1, // let gangs span groups that would fill one
+    ALS_CPU_NO_TURNS = 1 << 2,        // keep each gang's loops in one piece
+    ALS_CPU_STREAM_STORES = 1 << 3,   // write past the caches
+    ALS_CPU_TILE_GROUPS = 1 << 4,     // the driver's own: the order of work-groups
+};
+
 #define ALS_CPU_SMALL_LIMIT 0x7fff0000u
 #define ALS_CPU_FEW_LIMIT 32
 #define ALS_CPU_TALL_LIMIT 16
@@ -54,6 +63,7 @@ struct als_cpu_variant {
     uint32_t architecture;
     uint32_t features;
     uint32_t promises;
+    uint32_t choices;
     uint32_t width; // work-items of one row run at once: 0 lets the compiler choose, 1 is plain scalar code
     uint32_t rows;  // rows run at once: 0 lets the compiler choose
     uint32_t known_count;
@@ -99,6 +109,16 @@ struct als_cpu_needs {
     uint64_t state_bytes; // for each gang: the width × rows work-items that run at once
     uint32_t width;
     uint32_t rows;
+    // The code takes any local size, as if the kernel lacked ALS_KERNEL_SEES_GROUPS.
+    uint32_t ignores_groups;
+
+    // What else the driver may find worth timing.
+    uint32_t choices; // those that would change the code
+    uint32_t may_favour_scalar_code;
+    uint32_t least_width; // that fills a register
+    uint32_t most_width;
+    uint32_t most_rows;
+    uint64_t integer_arguments; // bit N: argument N is a 32- or 64-bit integer that the kernel uses
 };
 
 // A bound on the number of gangs in a work-group.

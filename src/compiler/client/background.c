@@ -1,6 +1,7 @@
 #include "alsike/compiler/background.h"
 
 #include "alsike/compiler/client.h"
+#include "util/clock.h"
 #include "util/thread.h"
 
 #include <pthread.h>
@@ -15,6 +16,7 @@ struct als_background_job {
     struct als_generate_request request;
     struct als_bytes binary; // of the program, which its owner may free meanwhile
     struct als_bytes code;
+    uint64_t nanoseconds;
     char variant[];
 };
 
@@ -25,6 +27,7 @@ static void *run_job(void *data)
 {
     struct als_background_job *job = data;
     pthread_setname_np(pthread_self(), "alsike-builder");
+    uint64_t began = als_nanoseconds();
     struct als_bytes log = {0};
     struct als_program *program = als_program_read(job->binary.data, job->binary.size, &log);
     job->request.program = program;
@@ -33,6 +36,7 @@ static void *run_job(void *data)
         als_program_free(program);
     }
     als_bytes_free(&log);
+    job->nanoseconds = als_nanoseconds() - began;
     atomic_store(&busy_process, 0);
     atomic_store(&job->finished, true);
     als_background_release(job);
@@ -69,6 +73,11 @@ struct als_background_job *als_generate_in_background(const struct als_generate_
 const struct als_bytes *als_background_result(const struct als_background_job *job)
 {
     return atomic_load(&job->finished) ? &job->code : NULL;
+}
+
+uint64_t als_background_nanoseconds(const struct als_background_job *job)
+{
+    return job->nanoseconds;
 }
 
 void als_background_release(struct als_background_job *job)

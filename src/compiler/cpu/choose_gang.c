@@ -13,6 +13,8 @@
 
 // Code beyond this many instructions has work enough to overlap, and takes long to compile.
 #define LARGE_KERNEL 3000
+// For each value, in any gang that is worth timing.
+#define MOST_REGISTERS 16
 // The private memory of a gang should stay in the nearest caches, and must stay a small object.
 #define PRIVATE_BYTES_WANTED (UINT64_C(32) << 10)
 #define PRIVATE_BYTES_ALLOWED (UINT64_C(4) << 20)
@@ -51,6 +53,8 @@ bool wants_lanes(LLVMValueRef kernel, const struct plan *plan)
         return true;
     if (plan->variant->width)
         return plan->variant->width > 1;
+    if (known_local_size(plan, 0) * known_local_size(plan, 1) * known_local_size(plan, 2) == 1)
+        return false;
     bool lengthy = !promises(plan, ALS_CPU_FEW);
     value_list functions = callees_first(kernel);
     for (size_t i = 0; !lengthy && i < functions.count; i++)
@@ -191,6 +195,14 @@ static unsigned fit_width(uint32_t size, unsigned limit, unsigned one_register)
     return width;
 }
 
+static unsigned fit_rows(uint32_t size, unsigned limit)
+{
+    unsigned rows = smaller(limit, MAX_ROWS);
+    while (rows > 1 && size % rows)
+        rows /= 2;
+    return rows;
+}
+
 static struct gang sub_group_gang(const struct plan *plan)
 {
     unsigned width = sub_group_size(plan);
@@ -209,13 +221,11 @@ static unsigned choose_rows(const struct profile *profile, const struct plan *pl
         double room = 0.5 * plan->machine->vector_registers * plan->machine->vector_bytes;
         rows = power_of_two_below(room / (width * (profile->carried_bytes > 0 ? profile->carried_bytes : 8)));
     }
-    rows = smaller(rows, MAX_ROWS);
-    while (rows > 1 && known_local_size(plan, 1) % rows)
-        rows /= 2;
-    return rows;
+    return fit_rows(known_local_size(plan, 1), rows);
 }
 
-struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling)
+struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling,
+                        struct als_cpu_needs *needs)
 {
     if (plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS)
         return sub_group_gang(plan);
@@ -228,11 +238,12 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
     double typical_bytes = profile.weight > 0 ? profile.bytes / profile.weight : 4;
     unsigned one_register =
         power_of_two_below(1.4 * machine->vector_bytes / (typical_bytes > 4 ? typical_bytes : 4));
-    one_register = one_register < 2 ? 2 : one_register;
+
     unsigned lanes = plan->variant->width ? plan->variant->width
                                           : smaller(wanted_lanes(&profile, machine, one_register), MAX_WIDTH);
-    lanes = smaller(lanes,
-                    power_of_two_below((double)PRIVATE_BYTES_ALLOWED / (double)(profile.private_bytes + 1)));
+    unsigned most_lanes =
+        power_of_two_below((double)PRIVATE_BYTES_ALLOWED / (double)(profile.private_bytes + 1));
+    lanes = smaller(lanes, most_lanes);
 
     uint32_t sizes[3] = {known_local_size(plan, 0), known_local_size(plan, 1), known_local_size(plan, 2)};
     uint32_t total = sizes[0] * sizes[1] * sizes[2];
@@ -242,5 +253,17 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
     if (gang.flat || gang.width == 1 || profile.calls_know_rows ||
         profile.private_bytes * gang.width * gang.rows > PRIVATE_BYTES_ALLOWED)
         gang.rows = 1;
+
+    most_lanes =
+        smaller(most_lanes, one_register * (profile.instructions > LARGE_KERNEL ? 2 : MOST_REGISTERS));
+    bool has_rows = !gang.flat && !profile.calls_know_rows && (sizes[1] || promises(plan, ALS_CPU_TALL));
+    needs->most_width =
+        fit_width(gang.flat ? total : sizes[0], smaller(most_lanes / gang.rows, MAX_WIDTH), one_register);
+    needs->most_width = needs->most_width < gang.width ? gang.width : needs->most_width;
+    needs->most_rows = has_rows ? fit_rows(sizes[1], most_lanes / gang.width) : 1;
+    needs->most_rows = needs->most_rows < gang.rows ? gang.rows : needs->most_rows;
+    needs->least_width = one_register;
+    needs->may_favour_scalar_code =
+        16 * (profile.scattered + profile.in_pieces) > profile.weight || profile.divergent > 0;
     return gang;
 }

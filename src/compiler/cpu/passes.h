@@ -8,6 +8,15 @@
 #include <llvm-c/Types.h>
 
 // On the code of one work-item, after those of portable/work_item.h.
+bool relax_volatile(LLVMValueRef function);
+
+enum group_use {
+    GROUPS_NEEDED,
+    GROUPS_QUERIED, // the kernel only asks about them
+    GROUPS_UNUSED,
+};
+enum group_use find_group_use(LLVMModuleRef module, const struct plan *plan);
+void dissolve_groups(LLVMValueRef kernel, const struct plan *plan);
 // Returns the kernel's replacement, which has no parameters.
 LLVMValueRef lower_launch(LLVMValueRef kernel, const struct plan *plan, uint64_t *local_bytes);
 bool fold_known_words(LLVMValueRef function, const struct plan *plan);
@@ -21,8 +30,15 @@ struct polling mark_yields(LLVMValueRef function);
 
 // Towards the code of one gang.
 bool wants_lanes(LLVMValueRef kernel, const struct plan *plan);
-bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan);
-struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling);
+
+struct vector_use {
+    bool is_heavy; // enough to make the choice matter
+    bool prefers_whole;
+};
+struct vector_use weigh_short_vectors(LLVMValueRef kernel, const struct plan *plan);
+// Also says in `needs` which other gangs could serve.
+struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling,
+                        struct als_cpu_needs *needs);
 bool defer_retries(LLVMValueRef kernel);
 void place_work_items(LLVMValueRef kernel, const struct plan *plan);
 bool interleave_private(LLVMValueRef function, unsigned lanes);
@@ -38,5 +54,7 @@ LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan, struct lane
 bool lower_local_atomics(LLVMValueRef function);
 // Returns the replacement of `root`.
 LLVMValueRef pass_context(LLVMValueRef root);
+value_list find_streaming_stores(LLVMModuleRef module, const struct plan *plan);
+void stream_stores(LLVMValueRef entry, const value_list *stores, const struct plan *plan);
 bool expand_class_tests(LLVMValueRef function);
 bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes);

@@ -43,6 +43,11 @@ static inline bool is_in_small_object(const struct plan *plan, LLVMValueRef addr
     return space == SPACE_PRIVATE || space == SPACE_LOCAL || promises(plan, ALS_CPU_SMALL);
 }
 
+static inline bool chooses(const struct plan *plan, enum als_cpu_choice choice)
+{
+    return plan->variant->choices & choice;
+}
+
 static inline const struct als_cpu_known_word *find_known_word(const struct plan *plan, uint64_t offset)
 {
     for (uint32_t i = 0; i < plan->variant->known_count; i++) {

@@ -11,6 +11,7 @@
 #include "compiler/ir/pipeline.h"
 
 #include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
 
 #define COMBINE "instcombine<no-verify-fixpoint>"
 #define TIDY "sroa,early-cse,simplifycfg," COMBINE
@@ -37,6 +38,9 @@ struct stages {
     struct stage_observer *observer;
     struct als_cpu_needs needs;
     bool whole_vectors;
+    // What the plan points to once the groups are dissolved.
+    struct als_cpu_variant groupless_variant;
+    struct als_kernel_info groupless_kernel;
 };
 
 #define FOR_EACH_DEFINITION(function, module)                                                                \
@@ -69,8 +73,62 @@ static void normalise(struct stages *stages)
     finish_stage(stages, "normalised");
 }
 
+static void forget_groups(struct stages *stages)
+{
+    struct plan *plan = stages->plan;
+    struct als_cpu_variant *variant = &stages->groupless_variant;
+    *variant = *plan->variant;
+    variant->promises &= ~ALS_CPU_WHOLE_GROUPS;
+    variant->promises |= known_local_size(plan, 1) > 1 ? ALS_CPU_TALL : 0;
+    variant->known_count = 0;
+    for (uint32_t i = 0; i < plan->variant->known_count; i++) {
+        if (plan->variant->known[i].offset - offsetof(struct als_cpu_launch, local_size) >=
+            3 * sizeof(uint32_t))
+            variant->known[variant->known_count++] = plan->variant->known[i];
+    }
+    stages->groupless_kernel = *plan->kernel;
+    stages->groupless_kernel.flags &= ~ALS_KERNEL_SEES_GROUPS;
+    plan->variant = variant;
+    plan->kernel = &stages->groupless_kernel;
+    stages->needs.ignores_groups = true;
+}
+
+static void loosen_groups(struct stages *stages)
+{
+    const struct plan *plan = stages->plan;
+    enum group_use use = find_group_use(stages->module, plan);
+    if (use == GROUPS_NEEDED || !(plan->kernel->flags & ALS_KERNEL_SEES_GROUPS))
+        return;
+    uint32_t items = fixed_local_size(plan, 0) * fixed_local_size(plan, 1) * fixed_local_size(plan, 2);
+    if (use == GROUPS_QUERIED && items * sizeof(float) >= plan->machine->vector_bytes &&
+        !chooses(plan, ALS_CPU_DISSOLVE_GROUPS)) {
+        stages->needs.choices |= fixed_local_size(plan, 0) < MAX_WIDTH ? ALS_CPU_DISSOLVE_GROUPS : 0;
+        return;
+    }
+    dissolve_groups(stages->kernel, plan);
+    forget_groups(stages);
+}
+
+static uint64_t find_integer_arguments(LLVMValueRef kernel, const struct als_kernel_info *info)
+{
+    uint64_t found = 0;
+    for (uint32_t i = 0; i < info->argument_count && i < 64; i++) {
+        LLVMValueRef parameter = LLVMGetParam(kernel, i);
+        if (info->arguments[i].kind == ALS_ARGUMENT_VALUE && is_integer(LLVMTypeOf(parameter)) &&
+            info->arguments[i].size >= sizeof(uint32_t) && LLVMGetFirstUse(parameter))
+            found |= UINT64_C(1) << i;
+    }
+    return found;
+}
+
 static void specialise(struct stages *stages)
 {
+    FOR_EACH_DEFINITION (function, stages->module) {
+        if (relax_volatile(function))
+            run_function_passes(function, "mem2reg", NULL);
+    }
+    loosen_groups(stages);
+    stages->needs.integer_arguments = find_integer_arguments(stages->kernel, stages->plan->kernel);
     mark_aliases(stages->kernel, promises(stages->plan, ALS_CPU_DISJOINT));
     stages->kernel = lower_launch(stages->kernel, stages->plan, &stages->needs.local_bytes);
     fold_known_words(stages->kernel, stages->plan);
@@ -90,7 +148,9 @@ static void prepare_lanes(struct stages *stages)
         if (expand_transfers(function))
             normalise_flow(function);
     }
-    stages->whole_vectors = prefers_whole_vectors(stages->kernel, stages->plan);
+    struct vector_use use = weigh_short_vectors(stages->kernel, stages->plan);
+    stages->whole_vectors = use.prefers_whole != chooses(stages->plan, ALS_CPU_OTHER_VECTORS);
+    stages->needs.choices |= use.is_heavy ? ALS_CPU_OTHER_VECTORS : 0;
     optimise(stages, stages->whole_vectors ? "function(sroa)" : splitting_passes);
     normalise_all_flow(stages);
 }
@@ -108,7 +168,7 @@ static void form_gang(struct stages *stages)
     if (in_lanes)
         prepare_lanes(stages);
     struct polling polling = mark_yields(stages->kernel);
-    plan->gang = in_lanes ? choose_gang(stages->kernel, plan, polling) : (struct gang){1, 1};
+    plan->gang = in_lanes ? choose_gang(stages->kernel, plan, polling, &stages->needs) : (struct gang){1, 1};
     if (polling.waits && plan->gang.width > 1)
         defer_retries(stages->kernel);
     place_work_items(stages->kernel, plan);
@@ -127,8 +187,11 @@ static void form_gang(struct stages *stages)
     merge_accesses(stages->kernel, plan);
     if (version_branches(stages->kernel, plan->gang))
         normalise_flow(stages->kernel);
-    if (has_several_gangs(plan) && order_loops(stages->kernel, plan->gang))
+    if (has_several_gangs(plan) && !chooses(plan, ALS_CPU_NO_TURNS) &&
+        order_loops(stages->kernel, plan->gang)) {
+        stages->needs.choices |= ALS_CPU_NO_TURNS;
         normalise_flow(stages->kernel);
+    }
     finish_stage(stages, "prepared");
     stages->kernel = vectorize(stages->kernel, plan, &plan->costs);
     finish_stage(stages, "vectorized");
@@ -148,6 +211,15 @@ static uint64_t measure_stack(LLVMModuleRef module)
     return bytes;
 }
 
+static void choose_stores(struct stages *stages)
+{
+    value_list stores = find_streaming_stores(stages->module, stages->plan);
+    stages->needs.choices |= stores.count ? ALS_CPU_STREAM_STORES : 0;
+    if (stores.count && chooses(stages->plan, ALS_CPU_STREAM_STORES))
+        stream_stores(LLVMGetNamedFunction(stages->module, ALS_CPU_ENTRY_NAME), &stores, stages->plan);
+    free(stores.items);
+}
+
 static void form_work_group(struct stages *stages)
 {
     struct regions regions;
@@ -161,6 +233,7 @@ static void form_work_group(struct stages *stages)
     free_regions(&regions);
     finish_stage(stages, "assembled");
     optimise(stages, work_group_passes);
+    choose_stores(stages);
     FOR_EACH_DEFINITION (function, stages->module) {
         expand_class_tests(function);
         if (stages->plan->gang.width > 1 && !stages->plan->machine->has_mask_registers)
@@ -195,10 +268,13 @@ void compile_work_group(LLVMModuleRef module, struct plan *plan, struct stage_ob
     struct stages stages = {module, LLVMGetNamedFunction(module, plan->kernel->name), plan, observer};
     free_name(module, ALS_CPU_ENTRY_NAME);
     free_name(module, ALS_CPU_NEEDS_NAME);
+    const struct plan asked = *plan;
     normalise(&stages);
     specialise(&stages);
     form_gang(&stages);
     form_work_group(&stages);
     export_needs(&stages);
     finish_stage(&stages, "final");
+    plan->variant = asked.variant;
+    plan->kernel = asked.kernel;
 }

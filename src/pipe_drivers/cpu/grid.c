@@ -14,6 +14,9 @@ enum {
     LARGEST_PIECE = LONGEST_RUN * ROW_MULTIPLE,
     // What the work-items of a piece keep between regions should stay in the core's own caches.
     STATE_BYTES_WANTED = 256 << 10,
+
+    TILE_SIDE = 128, // in work-items
+    TILE_PIECE_ROWS = 16,
 };
 
 static uint64_t count_items(const size_t size[3])
@@ -91,8 +94,8 @@ static void split(const size_t global_size[3], size_t local_size[3], int dimensi
         local_size[dimension] = round_up(divide_up(local_size[dimension], 2), step);
 }
 
-void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, const size_t global_size[3],
-               size_t local_size[3])
+void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, bool in_tiles,
+               const size_t global_size[3], size_t local_size[3])
 {
     uint64_t wanted = LARGEST_PIECE;
     if (units > 1)
@@ -101,8 +104,8 @@ void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, 
         wanted =
             clamp(STATE_BYTES_WANTED / needs->state_bytes * needs->width * needs->rows, RUN_MULTIPLE, wanted);
 
-    size_t rows = smaller(global_size[1], larger(ROW_MULTIPLE, needs->rows));
-    size_t run = smaller(round_up(wanted / rows, RUN_MULTIPLE), LONGEST_RUN);
+    size_t rows = smaller(global_size[1], in_tiles ? TILE_PIECE_ROWS : larger(ROW_MULTIPLE, needs->rows));
+    size_t run = in_tiles ? RUN_MULTIPLE : smaller(round_up(wanted / rows, RUN_MULTIPLE), LONGEST_RUN);
     size_t slices = 1;
     if (run < global_size[0]) {
         // The same number of runs, but of equal length.
@@ -125,4 +128,28 @@ void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, 
     split(global_size, local_size, 0, needs->width, (uint64_t)units * GROUPS_PER_UNIT / 2);
     split(global_size, local_size, 1, 1, units);
     split(global_size, local_size, 0, 1, units);
+}
+
+bool has_several_tiles(const size_t global_size[3])
+{
+    return global_size[0] > TILE_SIDE && global_size[1] > TILE_SIDE;
+}
+
+struct tiling choose_tiling(const struct als_cpu_launch *block)
+{
+    return (struct tiling){block->group_count[0], block->group_count[1] * block->group_count[2],
+                           divide_up(TILE_SIDE, block->local_size[0]),
+                           divide_up(TILE_SIDE, block->local_size[1])};
+}
+
+uint64_t find_tiled_run(const struct tiling *tiling, uint64_t place, uint64_t *length)
+{
+    uint64_t top = place / tiling->columns / tiling->tile_rows * tiling->tile_rows;
+    uint64_t height = smaller(tiling->tile_rows, tiling->rows - top);
+    place -= top * tiling->columns;
+    uint64_t left = place / height / tiling->tile_columns * tiling->tile_columns;
+    uint64_t width = smaller(tiling->tile_columns, tiling->columns - left);
+    place -= left * height;
+    *length = width - (place % width);
+    return ((top + (place / width)) * tiling->columns) + left + (place % width);
 }

@@ -126,7 +126,10 @@ void describe_host_processor(struct host_processor *processor)
         processor->clock_mhz = read_labelled_number("/proc/cpuinfo", "cpu MHz");
 
     long line = sysconf(_SC_LEVEL1_DCACHE_LINESIZE);
-    long cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
+    // The C library adds up the caches of all core complexes, though a core reaches only its own.
+    long cache = (long)read_labelled_number("/sys/devices/system/cpu/cpu0/cache/index3/size", "") << 10;
+    if (cache <= 0)
+        cache = sysconf(_SC_LEVEL3_CACHE_SIZE);
     if (cache <= 0)
         cache = sysconf(_SC_LEVEL2_CACHE_SIZE);
     processor->cache_line_bytes = line > 0 ? line : 64;

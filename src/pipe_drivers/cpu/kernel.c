@@ -4,7 +4,6 @@
 
 #include "pipe_drivers/cpu/kernel.h"
 
-#include "alsike/compiler/client.h"
 #include "pipe_drivers/cpu/arithmetic.h"
 #include "pipe_drivers/cpu/settings.h"
 #include "util/debug.h"
@@ -25,6 +24,8 @@ struct als_pipe_compute_state *cpu_kernel_create(struct als_pipe_screen *screen,
     kernel->base.sub_group_size =
         info->required_sub_group_size ? info->required_sub_group_size : ALS_CPU_SUB_GROUP_SIZE;
     kernel->info = info;
+    kernel->target = screen->caps->target;
+    kernel->cache_bytes = screen->caps->cache_bytes;
     kernel->block_size = sizeof(struct als_cpu_launch);
     kernel->block_alignment = ALS_CPU_ALIGNMENT;
     for (uint32_t i = 0; i < info->argument_count; i++) {
@@ -40,7 +41,7 @@ void cpu_kernel_destroy(struct als_pipe_screen *screen, struct als_pipe_compute_
     (void)screen;
     struct cpu_kernel *kernel = (struct cpu_kernel *)state;
     for (unsigned i = 0; i < kernel->version_count; i++) {
-        unload_code(&kernel->versions[i]->code);
+        close_version(kernel->versions[i]);
         free(kernel->versions[i]);
     }
     pthread_mutex_destroy(&kernel->lock);
@@ -68,23 +69,23 @@ static bool may_know_local_size(const struct cpu_kernel *kernel, unsigned count,
 {
     unsigned distinct = 0;
     for (unsigned i = 0; i < count; i++) {
-        const struct als_cpu_variant *variant = &kernel->versions[i]->variant;
+        const struct als_cpu_variant *variant = &kernel->versions[i]->facts;
         if (have_same_local_size(variant, facts))
             return true;
         bool is_new = known_local_size(variant) != NULL;
         for (unsigned j = 0; is_new && j < i; j++)
-            is_new = !have_same_local_size(variant, &kernel->versions[j]->variant);
+            is_new = !have_same_local_size(variant, &kernel->versions[j]->facts);
         distinct += is_new;
     }
     return distinct < MAX_KNOWN_LOCAL_SIZES;
 }
 
-static const struct version *find_exact(const struct cpu_kernel *kernel, unsigned count,
-                                        const struct als_cpu_variant *facts)
+static struct version *find_exact(const struct cpu_kernel *kernel, unsigned count,
+                                  const struct als_cpu_variant *facts)
 {
     size_t size = offsetof(struct als_cpu_variant, known) + (facts->known_count * sizeof facts->known[0]);
     for (unsigned i = 0; i < count; i++) {
-        if (memcmp(&kernel->versions[i]->variant, facts, size) == 0)
+        if (memcmp(&kernel->versions[i]->facts, facts, size) == 0)
             return kernel->versions[i];
     }
     return NULL;
@@ -102,13 +103,13 @@ static bool follows_from(const struct als_cpu_variant *variant, const struct als
     return found == variant->known_count;
 }
 
-static const struct version *find_closest(const struct cpu_kernel *kernel, unsigned count,
-                                          const struct als_cpu_variant *facts)
+static struct version *find_closest(const struct cpu_kernel *kernel, unsigned count,
+                                    const struct als_cpu_variant *facts)
 {
-    const struct version *closest = NULL;
+    struct version *closest = NULL;
     unsigned best = 0;
     for (unsigned i = 0; i < count; i++) {
-        const struct als_cpu_variant *variant = &kernel->versions[i]->variant;
+        const struct als_cpu_variant *variant = &kernel->versions[i]->facts;
         unsigned score = 1 + variant->known_count + __builtin_popcount(variant->promises);
         if (score > best && follows_from(variant, facts)) {
             closest = kernel->versions[i];
@@ -119,10 +120,10 @@ static const struct version *find_closest(const struct cpu_kernel *kernel, unsig
 }
 
 // Returns the version to run, or NULL with `facts` changed to the one to make.
-static const struct version *find_version(const struct cpu_kernel *kernel, unsigned count,
-                                          struct als_cpu_variant *facts)
+static struct version *find_version(const struct cpu_kernel *kernel, unsigned count,
+                                    struct als_cpu_variant *facts)
 {
-    const struct version *version = find_exact(kernel, count, facts);
+    struct version *version = find_exact(kernel, count, facts);
     if (version)
         return version;
     if (count >= MAX_SPECIAL_VERSIONS) {
@@ -138,52 +139,28 @@ static const struct version *find_version(const struct cpu_kernel *kernel, unsig
     return find_exact(kernel, count, facts);
 }
 
-static enum als_pipe_status generate(const struct cpu_kernel *kernel, const struct als_target *target,
-                                     struct version *version, struct als_bytes *log)
-{
-    struct als_generate_request request = {
-        .target = *target,
-        .program = kernel->base.program,
-        .kernel = kernel->base.kernel,
-        .variant = &version->variant,
-        .variant_size = sizeof version->variant,
-    };
-    struct als_bytes object = {0};
-    struct als_bytes said = {0};
-    enum als_compile_status status = als_generate(&request, &object, &said);
-    if (status != ALS_COMPILE_OK)
-        als_bytes_printf(log, "cannot generate code for kernel %s: %s", kernel->info->name,
-                         als_bytes_text(&said));
-    bool loaded = status == ALS_COMPILE_OK && load_code(&version->code, &object, kernel->info->name, log);
-    als_bytes_free(&said);
-    als_bytes_free(&object);
-    if (loaded)
-        return ALS_PIPE_OK;
-    return status == ALS_COMPILE_NO_MEMORY ? ALS_PIPE_NO_HOST_MEMORY : ALS_PIPE_FAILED;
-}
-
 static void announce(const struct cpu_kernel *kernel, unsigned index)
 {
-    const struct version *version = kernel->versions[index];
-    uint32_t promises = version->variant.promises;
+    struct version *version = kernel->versions[index];
+    uint32_t promises = version->facts.promises;
     als_debug(ALS_DEBUG_KERNELS, "%s, version %u: width %u, rows %u, %u known words%s%s%s",
-              kernel->info->name, index + 1, version->code.needs.width, version->code.needs.rows,
-              version->variant.known_count, promises & ALS_CPU_SMALL ? ", small" : "",
-              promises & ALS_CPU_DISJOINT ? ", disjoint" : "",
+              kernel->info->name, index + 1, version->general->code.needs.width,
+              version->general->code.needs.rows, version->facts.known_count,
+              promises & ALS_CPU_SMALL ? ", small" : "", promises & ALS_CPU_DISJOINT ? ", disjoint" : "",
               promises & ALS_CPU_WHOLE_GROUPS ? ", whole groups" : "");
 }
 
-static enum als_pipe_status add_version(struct cpu_kernel *kernel, const struct als_target *target,
-                                        const struct als_cpu_variant *facts, const struct version **added,
+static enum als_pipe_status add_version(struct cpu_kernel *kernel, const struct als_pipe_launch *launch,
+                                        const struct als_cpu_variant *facts, struct version **added,
                                         struct als_bytes *log)
 {
     struct version *version = calloc(1, sizeof *version);
     if (!version)
         return ALS_PIPE_NO_HOST_MEMORY;
     // The variant is a cache key, so its unused words must stay zero.
-    memcpy(&version->variant, facts,
+    memcpy(&version->facts, facts,
            offsetof(struct als_cpu_variant, known) + (facts->known_count * sizeof facts->known[0]));
-    enum als_pipe_status status = generate(kernel, target, version, log);
+    enum als_pipe_status status = open_version(version, kernel, launch, log);
     if (status != ALS_PIPE_OK) {
         free(version);
         return status;
@@ -196,8 +173,8 @@ static enum als_pipe_status add_version(struct cpu_kernel *kernel, const struct 
     return ALS_PIPE_OK;
 }
 
-enum als_pipe_status choose_version(struct cpu_kernel *kernel, const struct als_target *target,
-                                    struct als_cpu_variant *facts, const struct version **version,
+enum als_pipe_status choose_version(struct cpu_kernel *kernel, const struct als_pipe_launch *launch,
+                                    struct als_cpu_variant *facts, struct version **version,
                                     struct als_bytes *log)
 {
     *version =
@@ -206,7 +183,7 @@ enum als_pipe_status choose_version(struct cpu_kernel *kernel, const struct als_
         return ALS_PIPE_OK;
     pthread_mutex_lock(&kernel->lock);
     *version = find_version(kernel, kernel->version_count, facts);
-    enum als_pipe_status status = *version ? ALS_PIPE_OK : add_version(kernel, target, facts, version, log);
+    enum als_pipe_status status = *version ? ALS_PIPE_OK : add_version(kernel, launch, facts, version, log);
     pthread_mutex_unlock(&kernel->lock);
     return status;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "alsike/pipe/screen.h"
-#include "pipe_drivers/cpu/loader.h"
+#include "pipe_drivers/cpu/version.h"
 
 #include <pthread.h>
 #include <stdatomic.h>
@@ -12,14 +12,11 @@ enum {
     MAX_KNOWN_LOCAL_SIZES = 4,
 };
 
-struct version {
-    struct loaded_code code;
-    struct als_cpu_variant variant;
-};
-
 struct cpu_kernel {
     struct als_pipe_compute_state base;
     const struct als_kernel_info *info;
+    struct als_target target;
+    uint64_t cache_bytes;
     uint32_t block_size; // of the launch block
     uint32_t block_alignment;
     // Of one thread on one work-item, when last measured; 0 before that.
@@ -39,6 +36,6 @@ void cpu_kernel_destroy(struct als_pipe_screen *screen, struct als_pipe_compute_
 
 // `facts` is all that is known of a launch; if that includes the local size, those are its last three words.
 // Finds or makes a version that relies on no more, and may change `facts`.
-enum als_pipe_status choose_version(struct cpu_kernel *kernel, const struct als_target *target,
-                                    struct als_cpu_variant *facts, const struct version **version,
+enum als_pipe_status choose_version(struct cpu_kernel *kernel, const struct als_pipe_launch *launch,
+                                    struct als_cpu_variant *facts, struct version **version,
                                     struct als_bytes *log);

@@ -1,105 +1,15 @@
-// Runs a kernel: picks its version, cuts the range, fills the launch block and shares out the work-groups.
+// Runs a kernel: picks its version, cuts the range, fills the launch block and has the work-groups run.
 
 #include "pipe_drivers/cpu/arguments.h"
 #include "pipe_drivers/cpu/arithmetic.h"
 #include "pipe_drivers/cpu/context.h"
 #include "pipe_drivers/cpu/grid.h"
 #include "pipe_drivers/cpu/screen.h"
+#include "pipe_drivers/cpu/search.h"
 #include "pipe_drivers/cpu/settings.h"
+#include "pipe_drivers/cpu/share_out.h"
 
-enum {
-    // The least work that pays for handing it to another core.
-    NANOSECONDS_PER_THREAD = 5000,
-    // A launch on few threads that lasts this long was forecast wrongly, and gets all of them.
-    PATIENCE_NANOSECONDS = 10 * NANOSECONDS_PER_THREAD,
-    // Long enough to hide the cost of taking a chunk, and short enough for threads to end together.
-    NANOSECONDS_PER_CHUNK = 20000,
-    FEWEST_CHUNKS_PER_THREAD = 8,
-    UNMEASURED_CHUNKS_PER_THREAD = 64,
-    // A launch that should be short runs this fraction first, to make sure.
-    TRIAL_FRACTION = 8,
-};
-
-struct kernel_job {
-    struct job job;
-    als_cpu_entry *entry;
-    const struct als_cpu_launch *block;
-    bool flush_denormals;
-};
-
-static void run_groups(const struct job *job, const struct arena *arena, uint64_t first, uint64_t count)
-{
-    const struct kernel_job *own = (const struct kernel_job *)job;
-    arena_run(arena, own->entry, own->block, first, count, own->flush_denormals);
-}
-
-static float count_items(const struct als_pipe_grid *grid)
-{
-    return (float)grid->global_size[0] * (float)grid->global_size[1] * (float)grid->global_size[2];
-}
-
-static bool is_lengthy(float nanoseconds)
-{
-    return nanoseconds >= 2 * NANOSECONDS_PER_THREAD;
-}
-
-static uint64_t at_most(float value, uint64_t limit)
-{
-    return value < (float)limit ? smaller((uint64_t)value, limit) : limit;
-}
-
-// These two return the time that a group took. `group_nanoseconds` is a forecast, or 0.
-
-static float run_together(struct team *team, struct job *job, float group_nanoseconds)
-{
-    job->threads = smaller(job->count, team->unit_count);
-    if (group_nanoseconds > 0) {
-        float total = group_nanoseconds * (float)job->count;
-        job->chunk = at_most(NANOSECONDS_PER_CHUNK / group_nanoseconds,
-                             job->count / job->threads / FEWEST_CHUNKS_PER_THREAD);
-        job->threads = larger(at_most(total / NANOSECONDS_PER_THREAD, job->threads), 1);
-        job->patience = PATIENCE_NANOSECONDS;
-    } else {
-        job->chunk = job->count / job->threads / UNMEASURED_CHUNKS_PER_THREAD;
-    }
-    job->chunk = larger(job->chunk, 1);
-    struct effort effort = team_run(team, job);
-    return effort.pieces ? (float)effort.nanoseconds / (float)effort.pieces : group_nanoseconds;
-}
-
-// The time may depend on the arguments, so the forecast is checked on the way.
-static float run_alone(struct team *team, struct job *job)
-{
-    uint64_t trial = divide_up(job->count, TRIAL_FRACTION);
-    uint64_t rest = job->count - trial;
-    uint64_t began = monotonic_nanoseconds();
-    job->run(job, &team->arena, 0, trial);
-    float group_nanoseconds = (float)(monotonic_nanoseconds() - began) / (float)trial;
-    if (!rest)
-        return group_nanoseconds;
-    // A cold start makes the trial look slow, hence the margin.
-    if (is_lengthy(group_nanoseconds * (float)rest / TRIAL_FRACTION)) {
-        job->first = trial;
-        job->count = rest;
-        return run_together(team, job, group_nanoseconds);
-    }
-    job->run(job, &team->arena, trial, rest);
-    return (float)(monotonic_nanoseconds() - began) / (float)job->count;
-}
-
-static void run_job(struct team *team, struct cpu_kernel *kernel, struct job *job, float items)
-{
-    if (team->unit_count == 1 || items == 1) {
-        job->run(job, &team->arena, 0, job->count);
-        return;
-    }
-    float group_items = items / (float)job->count;
-    float item_nanoseconds = atomic_load_explicit(&kernel->item_nanoseconds, memory_order_relaxed);
-    float group_nanoseconds = item_nanoseconds == 0 || is_lengthy(item_nanoseconds * items)
-                                  ? run_together(team, job, item_nanoseconds * group_items)
-                                  : run_alone(team, job);
-    atomic_store_explicit(&kernel->item_nanoseconds, group_nanoseconds / group_items, memory_order_relaxed);
-}
+#include <string.h>
 
 // A range of one work-item has nothing to put in lanes. Nor has one that asks for a core for each.
 static bool suits_scalar_code(const struct cpu_kernel *kernel, const struct als_pipe_grid *grid,
@@ -107,7 +17,7 @@ static bool suits_scalar_code(const struct cpu_kernel *kernel, const struct als_
 {
     bool single_items = grid->local_size[0] * grid->local_size[1] * grid->local_size[2] == 1;
     return !(kernel->info->flags & ALS_KERNEL_USES_SUB_GROUPS) &&
-           count_items(grid) <= (float)(single_items ? units : 1);
+           count_grid_items(grid) <= (float)(single_items ? units : 1);
 }
 
 static void gather_facts(const struct cpu_screen *screen, const struct cpu_kernel *kernel,
@@ -115,18 +25,17 @@ static void gather_facts(const struct cpu_screen *screen, const struct cpu_kerne
                          struct als_cpu_variant *facts)
 {
     const struct cpu_settings *settings = cpu_settings();
+    memset(facts, 0, offsetof(struct als_cpu_variant, known));
     facts->architecture = screen->architecture;
     facts->features = screen->features;
-    facts->promises = 0;
     facts->width = settings->width;
     facts->rows = settings->rows;
-    facts->known_count = 0;
     if (!settings->specialise)
         return;
 
     if (!settings->width && suits_scalar_code(kernel, grid, screen->caps.compute_units))
         facts->width = 1;
-    else if (!settings->width && count_items(grid) <= ALS_CPU_FEW_LIMIT)
+    else if (!settings->width && count_grid_items(grid) <= ALS_CPU_FEW_LIMIT)
         facts->promises |= ALS_CPU_FEW;
     if (grid->global_size[1] >= ALS_CPU_TALL_LIMIT && !(kernel->info->flags & ALS_KERNEL_SEES_GROUPS))
         facts->promises |= ALS_CPU_TALL;
@@ -177,8 +86,21 @@ static uint64_t fill_header(struct als_cpu_launch *block, const struct als_pipe_
     return groups;
 }
 
-static enum als_pipe_status run_version(struct cpu_context *context, struct cpu_kernel *kernel,
-                                        const struct loaded_code *code, const struct als_pipe_launch *launch,
+static bool make_room(struct arena_sizes *sizes, const struct build *build, const uint32_t local_size[3])
+{
+    const struct als_cpu_needs *needs = &build->code.needs;
+    uint64_t state = 0;
+    if (needs->state_bytes &&
+        __builtin_mul_overflow(als_cpu_gang_count(needs, local_size), needs->state_bytes, &state))
+        return false;
+    sizes->stack = larger(sizes->stack, needs->stack_bytes);
+    sizes->local = larger(sizes->local, needs->local_bytes);
+    sizes->state = larger(sizes->state, state);
+    return true;
+}
+
+static enum als_pipe_status run_attempt(struct cpu_context *context, struct cpu_kernel *kernel,
+                                        struct attempt *attempt, const struct als_pipe_launch *launch,
                                         const struct als_pipe_grid *grid)
 {
     struct als_cpu_launch *block = allocate_block(context, kernel);
@@ -189,23 +111,23 @@ static enum als_pipe_status run_version(struct cpu_context *context, struct cpu_
         als_bytes_printf(&context->error, "kernel %s has 2^63 work-groups or more", kernel->info->name);
         return ALS_PIPE_FAILED;
     }
-    struct arena_sizes sizes = {
-        .stack = code->needs.stack_bytes,
-        .local = place_arguments(kernel, launch->arguments, code->needs.local_bytes, (char *)block),
-    };
-    if (code->needs.state_bytes && __builtin_mul_overflow(als_cpu_gang_count(&code->needs, block->local_size),
-                                                          code->needs.state_bytes, &sizes.state))
+    struct arena_sizes sizes = {0};
+    if (!make_room(&sizes, attempt->build, block->local_size) ||
+        (attempt->fallback && !make_room(&sizes, attempt->fallback, block->local_size)))
         return ALS_PIPE_NO_DEVICE_MEMORY;
+    sizes.local = place_arguments(kernel, launch->arguments, sizes.local, (char *)block);
     if (!arena_reserve(&context->team.arena, &sizes))
         return ALS_PIPE_NO_DEVICE_MEMORY;
 
     struct kernel_job job = {
-        .job = {run_groups, &sizes, .count = groups},
-        .entry = code->entry,
+        .job = {.arena_sizes = &sizes, .count = groups},
+        .attempt = attempt,
         .block = block,
         .flush_denormals = kernel->info->flags & ALS_KERNEL_DENORMALS_ARE_ZERO,
     };
-    run_job(&context->team, kernel, &job.job, count_items(grid));
+    if (attempt->build->recipe.choices & ALS_CPU_TILE_GROUPS)
+        job.tiling = choose_tiling(block);
+    share_out(&context->team, kernel, &job, count_grid_items(grid));
     return ALS_PIPE_OK;
 }
 
@@ -220,23 +142,28 @@ enum als_pipe_status cpu_launch_grid(struct als_pipe_context *context, struct al
     struct als_pipe_grid grid = launch->grid;
     if (own->error.data || own->error.failed)
         als_bytes_free(&own->error);
-    if (count_items(&grid) == 0)
+    if (count_grid_items(&grid) == 0)
         return ALS_PIPE_OK;
     if (sees_groups && !grid.local_size[0])
         choose_local_size(kernel->info, units, grid.global_size, grid.local_size);
 
     struct als_cpu_variant facts;
     gather_facts(screen, kernel, launch, &grid, &facts);
-    const struct version *version;
-    enum als_pipe_status status = choose_version(kernel, &screen->caps.target, &facts, &version, &own->error);
+    struct version *version;
+    enum als_pipe_status status = choose_version(kernel, launch, &facts, &version, &own->error);
     if (status != ALS_PIPE_OK)
         return status;
 
-    if (!sees_groups) {
-        float item_nanoseconds = atomic_load_explicit(&kernel->item_nanoseconds, memory_order_relaxed);
-        bool lengthy = item_nanoseconds == 0 ? version->code.needs.width == 1
-                                             : is_lengthy(item_nanoseconds * count_items(&grid));
-        cut_range(&version->code.needs, units, lengthy, grid.global_size, grid.local_size);
-    }
-    return run_version(own, kernel, &version->code, launch, &grid);
+    float forecast =
+        atomic_load_explicit(&kernel->item_nanoseconds, memory_order_relaxed) * count_grid_items(&grid);
+    struct attempt attempt;
+    begin_attempt(&attempt, version, kernel, launch, !is_lengthy(forecast), &own->error);
+    const struct build *build = attempt.build;
+    if (build && (!sees_groups || build->code.needs.ignores_groups))
+        cut_range(&build->code.needs, units,
+                  forecast == 0 ? build->code.needs.width == 1 : is_lengthy(forecast),
+                  build->recipe.choices & ALS_CPU_TILE_GROUPS, grid.global_size, grid.local_size);
+    status = build ? run_attempt(own, kernel, &attempt, launch, &grid) : ALS_PIPE_FAILED;
+    end_attempt(&attempt, version, kernel, launch, status == ALS_PIPE_OK);
+    return status;
 }

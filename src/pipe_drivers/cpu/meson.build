@@ -2,7 +2,9 @@ cpu_driver_sources = files(
   'arena.c',
   'arguments.c',
   'call_on_stack.S',
+  'candidates.c',
   'context.c',
+  'duel.c',
   'grid.c',
   'host.c',
   'host_limits.c',
@@ -11,9 +13,13 @@ cpu_driver_sources = files(
   'launch.c',
   'loader.c',
   'pool.c',
+  'recipe.c',
   'resource.c',
   'screen.c',
+  'search.c',
   'settings.c',
+  'share_out.c',
   'transfer.c',
+  'version.c',
 )
 library_sources += cpu_driver_sources

@@ -9,6 +9,7 @@
 #include "pipe_drivers/cpu/pool.h"
 
 #include "pipe_drivers/cpu/arithmetic.h"
+#include "util/clock.h"
 #include "util/thread.h"
 
 #include <linux/futex.h>
@@ -19,7 +20,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -63,13 +63,6 @@ static struct {
     cpu_set_t affinity;
 } pool;
 
-uint64_t monotonic_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return ((uint64_t)now.tv_sec * 1000000000) + now.tv_nsec;
-}
-
 // Pauses, and returns whether to go on spinning. *deadline starts as 0.
 static bool spin(uint64_t *deadline)
 {
@@ -78,7 +71,7 @@ static bool spin(uint64_t *deadline)
 #else
     __asm__ volatile("isb");
 #endif
-    uint64_t now = monotonic_nanoseconds();
+    uint64_t now = als_nanoseconds();
     if (!*deadline)
         *deadline = now + SPIN_NANOSECONDS;
     return now < *deadline;
@@ -245,18 +238,18 @@ struct effort team_run(struct team *team, const struct job *job)
 
     uint32_t most_threads = job->patience ? smaller(team->unit_count, job->count) : job->threads;
     uint32_t missing = job->threads - 1 - recruit(&run);
-    uint64_t began = monotonic_nanoseconds();
+    uint64_t began = als_nanoseconds();
     struct effort effort = {0};
     for (uint32_t i = 0; i < job->threads; i++) {
         for (uint64_t count; (count = run_chunk(job, &team->shares[i], &team->arena));) {
             effort.pieces += count;
-            if (run.threads < most_threads && monotonic_nanoseconds() - began > job->patience)
+            if (run.threads < most_threads && als_nanoseconds() - began > job->patience)
                 missing += widen(&run, most_threads);
             if (missing)
                 missing -= recruit(&run);
         }
     }
-    effort.nanoseconds = monotonic_nanoseconds() - began;
+    effort.nanoseconds = als_nanoseconds() - began;
     wait_for_workers(&run);
     return effort;
 }

@@ -36,5 +36,3 @@ bool team_open(struct team *team, uint32_t first_unit, uint32_t unit_count);
 void team_close(struct team *team);
 // Returns when every piece is done.
 struct effort team_run(struct team *team, const struct job *job);
-
-uint64_t monotonic_nanoseconds(void);

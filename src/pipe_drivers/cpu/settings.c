@@ -60,6 +60,7 @@ static void read_settings(void)
     settings.rows = read_power_of_two("ALSIKE_CPU_ROWS", 4);
     settings.threads = read_number("ALSIKE_CPU_THREADS", 1024, 0);
     settings.specialise = read_number("ALSIKE_CPU_SPECIALISE", 1, 1);
+    settings.tuning = read_number("ALSIKE_CPU_TUNE", TUNING_EACH, TUNING_HOT);
 }
 
 const struct cpu_settings *cpu_settings(void)

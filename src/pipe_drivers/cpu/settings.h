@@ -4,12 +4,19 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum tuning {
+    TUNING_OFF,
+    TUNING_HOT,  // candidates are timed for kernels that run long enough
+    TUNING_EACH, // every launch runs a new one
+};
+
 struct cpu_settings {
     uint32_t allowed_features; // als_cpu_feature bits
     uint32_t width;            // this and the next two are 0 if not set
     uint32_t rows;
     uint32_t threads;
     bool specialise;
+    enum tuning tuning;
 };
 
 const struct cpu_settings *cpu_settings(void);

@@ -20,15 +20,18 @@ static bool has_packed_pixels(const struct plan *plan)
 }
 
 // Code that treats short vectors as wholes is best left so: splitting them costs a transposition at each
-// access.
-bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan)
+// access. So is code whose vectors fill a register by themselves: split, they would need one for each
+// element.
+struct vector_use weigh_short_vectors(LLVMValueRef kernel, const struct plan *plan)
 {
     if (has_packed_pixels(plan))
-        return false;
+        return (struct vector_use){0};
     struct shapes shapes = {.gang = {2, 1}};
     analyse_shapes(&shapes, kernel);
     double whole = 0;
     double piecewise = 0;
+    double filling = 0;
+    double all = 0;
     for (int node = 0; node < shapes.flow.count; node++) {
         if (!shapes.flow.nodes[node].block)
             continue;
@@ -38,6 +41,10 @@ bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan)
             LLVMTypeRef type =
                 accessed_address(instruction) ? accessed_type(instruction) : LLVMTypeOf(instruction);
             double weight = expected_runs(&shapes.flow, node);
+            all += weight;
+            if (is_vector(type) && !moves_elements(instruction) &&
+                LLVMStoreSizeOfType(layout_of(kernel), type) >= plan->machine->vector_bytes)
+                filling += weight;
             if (moves_elements(instruction) ||
                 (is_vector(type) &&
                  (element_count(type) == 3 || (shapes.nodes[node].joins && LLVMIsAPHINode(instruction)))))
@@ -47,5 +54,5 @@ bool prefers_whole_vectors(LLVMValueRef kernel, const struct plan *plan)
         }
     }
     free_shapes(&shapes);
-    return whole > 2 * piecewise;
+    return (struct vector_use){8 * whole > all, whole > 2 * piecewise || filling > piecewise};
 }

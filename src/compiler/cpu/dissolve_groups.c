@@ -1,0 +1,103 @@
+// Frees the driver to regroup the work-items of a kernel that only asks about its groups.
+//
+//     __als_local_id(0)   =>   (__als_global_id(0) - __als_global_offset(0)) % 4      in groups of 4
+//
+// A group that is smaller than a gang would leave lanes idle. Where the work-items of a group share nothing,
+// its ids are just arithmetic, and a gang can span several groups.
+#include "compiler/cpu/context.h"
+#include "compiler/cpu/passes.h"
+#include "compiler/ir/build.h"
+
+static const char *const queries[] = {"__als_local_id", "__als_local_size", "__als_enqueued_local_size",
+                                      "__als_group_id", "__als_group_count"};
+
+static bool is_query(LLVMValueRef instruction)
+{
+    for (size_t i = 0; i < COUNT_OF(queries); i++) {
+        if (is_call_to(instruction, queries[i]))
+            return true;
+    }
+    return false;
+}
+
+// Work-items of a group may wait for each other or rely on a fence, which holds only in one thread's gangs.
+static bool binds_group(LLVMValueRef instruction, bool single_items)
+{
+    if (is_barrier(instruction) || is_call_to(instruction, "__als_group_scratch"))
+        return true;
+    return !single_items && (LLVMIsAFenceInst(instruction) || is_ordered_access(instruction));
+}
+
+static bool has_local_memory(const struct als_kernel_info *kernel)
+{
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        if (kernel->arguments[i].kind == ALS_ARGUMENT_LOCAL)
+            return true;
+    }
+    return kernel->local_bytes != 0;
+}
+
+enum group_use find_group_use(LLVMModuleRef module, const struct plan *plan)
+{
+    uint32_t items = fixed_local_size(plan, 0) * fixed_local_size(plan, 1) * fixed_local_size(plan, 2);
+    if (!items || plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS || has_local_memory(plan->kernel))
+        return GROUPS_NEEDED;
+    enum group_use use = GROUPS_UNUSED;
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_INSTRUCTION (instruction, function) {
+            if (binds_group(instruction, items == 1))
+                return GROUPS_NEEDED;
+            use = is_query(instruction) ? GROUPS_QUERIED : use;
+        }
+    }
+    return use;
+}
+
+static LLVMValueRef ask(LLVMBuilderRef builder, const char *name, LLVMValueRef dimension)
+{
+    LLVMModuleRef module = builder_module(builder);
+    LLVMValueRef function = LLVMGetNamedFunction(module, name);
+    if (!function) {
+        LLVMTypeRef parameter = LLVMTypeOf(dimension);
+        function =
+            LLVMAddFunction(module, name, LLVMFunctionType(integer_type(builder, 64), &parameter, 1, false));
+    }
+    return build_call(builder, function, &dimension, 1);
+}
+
+static LLVMValueRef answer(LLVMBuilderRef builder, const struct plan *plan, LLVMValueRef query)
+{
+    LLVMTypeRef type = integer_type(builder, promises(plan, ALS_CPU_SMALL) ? 32 : 64);
+    LLVMValueRef dimension = LLVMGetOperand(query, 0);
+    LLVMValueRef size = integer_like(type, fixed_local_size(plan, 0));
+    for (unsigned d = 1; d < 3; d++) {
+        LLVMValueRef chosen = LLVMBuildICmp(builder, LLVMIntEQ, dimension, integer(builder, 32, d), "");
+        size = LLVMBuildSelect(builder, chosen, integer_like(type, fixed_local_size(plan, d)), size, "");
+    }
+    bool counts = is_call_to(query, "__als_group_count");
+    bool divides = counts || is_call_to(query, "__als_group_id");
+    if (!divides && !is_call_to(query, "__als_local_id"))
+        return size;
+    LLVMValueRef place = LLVMBuildTrunc(
+        builder, ask(builder, counts ? "__als_global_size" : "__als_global_id", dimension), type, "");
+    if (!counts)
+        place = LLVMBuildSub(
+            builder, place, LLVMBuildTrunc(builder, ask(builder, "__als_global_offset", dimension), type, ""),
+            "");
+    return LLVMBuildBinOp(builder, divides ? LLVMUDiv : LLVMURem, place, size, "");
+}
+
+void dissolve_groups(LLVMValueRef kernel, const struct plan *plan)
+{
+    LLVMBuilderRef builder = create_builder(kernel);
+    FOR_EACH_FUNCTION (function, LLVMGetGlobalParent(kernel)) {
+        FOR_EACH_INSTRUCTION (query, function) {
+            if (!is_query(query))
+                continue;
+            LLVMPositionBuilderBefore(builder, query);
+            replace_instruction(query, LLVMBuildIntCast2(builder, answer(builder, plan, query),
+                                                         LLVMTypeOf(query), false, ""));
+        }
+    }
+    LLVMDisposeBuilder(builder);
+}

@@ -1,0 +1,94 @@
+// Writes whole vectors past the caches, for a launch whose output would not stay in them anyway.
+//
+//     store <16 x float> %v, ptr %p   =>   if (%p is aligned) the same with !nontemporal, else as it was
+//
+// A plain store first reads the line that it is about to replace. Other cores may see streaming stores out of
+// order, so they are kept out of kernels that synchronise, and a fence ends each run of groups.
+#include "compiler/bindings/surgery.h"
+#include "compiler/cpu/passes.h"
+#include "compiler/ir/build.h"
+
+#include <stdlib.h>
+
+static bool is_global_access(LLVMValueRef instruction)
+{
+    LLVMValueRef address = accessed_address(instruction);
+    return address && LLVMGetPointerAddressSpace(LLVMTypeOf(address)) == SPACE_GLOBAL;
+}
+
+static bool is_read_too(LLVMValueRef store, const value_list *loads)
+{
+    for (size_t i = 0; i < loads->count; i++) {
+        if (!are_marked_apart(store, loads->items[i]))
+            return true;
+    }
+    return false;
+}
+
+value_list find_streaming_stores(LLVMModuleRef module, const struct plan *plan)
+{
+    enum {
+        MAX_STORES = 16 // more streams than this overflow the buffers that combine their writes
+    };
+    value_list stores = {0};
+    value_list loads = {0};
+    bool possible = plan->machine->architecture == ALS_CPU_X86_64 && promises(plan, ALS_CPU_DISJOINT);
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_INSTRUCTION (instruction, function) {
+            possible &= !is_ordered_access(instruction) && !LLVMIsAFenceInst(instruction);
+            if (!is_global_access(instruction))
+                continue;
+            LLVMTypeRef type = accessed_type(instruction);
+            if (LLVMIsALoadInst(instruction))
+                PUSH(loads, instruction);
+            else if (is_vector(type) &&
+                     LLVMStoreSizeOfType(layout_of(function), type) % plan->machine->vector_bytes == 0)
+                PUSH(stores, instruction);
+        }
+    }
+    size_t count = possible && stores.count <= MAX_STORES ? stores.count : 0;
+    stores.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!is_read_too(stores.items[i], &loads))
+            stores.items[stores.count++] = stores.items[i];
+    }
+    free(loads.items);
+    return stores;
+}
+
+static void stream_store(LLVMBuilderRef builder, LLVMValueRef store, unsigned alignment)
+{
+    LLVMBasicBlockRef before = LLVMGetInstructionParent(store);
+    LLVMBasicBlockRef plain = llvm_split_block(store);
+    LLVMBasicBlockRef after = llvm_split_block(LLVMGetNextInstruction(store));
+    LLVMInstructionEraseFromParent(LLVMGetBasicBlockTerminator(before));
+    LLVMPositionBuilderAtEnd(builder, before);
+    LLVMValueRef address = accessed_address(store);
+    LLVMValueRef excess =
+        LLVMBuildAnd(builder, LLVMBuildPtrToInt(builder, address, integer_type(builder, 32), ""),
+                     integer(builder, 32, alignment - 1), "");
+    LLVMBasicBlockRef streaming = add_block(builder, "streaming");
+    mark_likely(LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, excess, ""), streaming, plain));
+
+    LLVMPositionBuilderAtEnd(builder, streaming);
+    LLVMValueRef copy = build_store(builder, LLVMGetOperand(store, 0), address, alignment);
+    LLVMContextRef context = LLVMGetValueContext(copy);
+    LLVMMetadataRef one = LLVMValueAsMetadata(integer(builder, 32, 1));
+    LLVMSetMetadata(copy, metadata_kind(copy, "nontemporal"),
+                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &one, 1)));
+    LLVMBuildBr(builder, after);
+}
+
+void stream_stores(LLVMValueRef entry, const value_list *stores, const struct plan *plan)
+{
+    LLVMBuilderRef builder = create_builder(entry);
+    for (size_t i = 0; i < stores->count; i++)
+        stream_store(builder, stores->items[i], plan->machine->vector_bytes);
+    FOR_EACH_BLOCK (block, entry) {
+        if (!LLVMIsAReturnInst(LLVMGetBasicBlockTerminator(block)))
+            continue;
+        LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(block));
+        build_intrinsic(builder, "llvm.x86.sse.sfence", NULL, 0, NULL, 0);
+    }
+    LLVMDisposeBuilder(builder);
+}

@@ -1,0 +1,25 @@
+// Decides between two builds of a kernel, by letting them run its real launches in turn.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum verdict {
+    UNDECIDED,
+    CHALLENGER_WINS,
+    CHALLENGER_LOSES,
+};
+
+// Starts as zeros.
+struct duel {
+    unsigned launches;
+    unsigned wins;
+    unsigned losses;
+    float first_items; // of the pair's first launch
+    float first_cost;
+    float champion_cost; // in its last launch: processor nanoseconds for each work-item
+    float ratio;         // of the challenger's cost to that, in the last pair
+};
+
+bool is_challengers_turn(const struct duel *duel);
+enum verdict record_launch(struct duel *duel, float items, uint64_t nanoseconds);
