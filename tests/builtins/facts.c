@@ -65,6 +65,15 @@ static const char *const facts[] = {
     "NEAR(length(ramp.s34 * 1e30f), 5e30f) && NEAR(length(ramp.s34 * 1e-30f), 5e-30f)",
     "NEAR(length(D((double2)(3e300, 4e300))), 5e300) && NEAR(length(D((double2)(3e-300, 4e-300))), 5e-300)",
     "all(NEAR(normalize(ramp.s34 * 1e30f), (float2)(0.6f, 0.8f))) && all(normalize(ramp.s000) == 0)",
+    "length(F((float3)(0x3p-149f, 0, 0x4p-149f))) == 0x5p-149f && length(ramp.s0000) == 0",
+    "length(F((float4)(1, -INFINITY, 0, 0))) == INFINITY && isnan(length(F((float2)(NAN, 1))))",
+    "NEAR(length(F((float4)(FLT_MAX / 4))), FLT_MAX / 2)",
+    "length(D((double3)(0, 0x1p-1074, 0))) == 0x1p-1074",
+    "all(normalize(F((float3)(0, 0x1p-149f, 0))) == (float3)(0, 1, 0))",
+    "all(NEAR(normalize(D((double4)(DBL_MAX))), 0.5)) && all(isnan(normalize(F((float2)(NAN, 1)))))",
+    "cbrt(F(27.0f)) == 3 && cbrt(D(-1e15)) == -1e5 && cbrt(F(0x1p-147f)) == 0x1p-49f",
+    "sinpi(F(0.5f)) == 1 && sinpi(D(-2.5)) == -1 && cospi(F(0.0f)) == 1 && cospi(D(0x1p52 + 1)) == -1",
+    "all(pow(ramp.s23, 3) == (float2)(8, 27)) && all(pow(ramp.s23, (float2)(3, 2)) == (float2)(8, 9))",
     "all(normalize(F((float2)(-INFINITY, 5))) == (float2)(-1, 0))",
     "NEAR(fast_length(ramp.s34), 5.0f) && NEAR(fast_normalize(ramp.s34).y, 0.8f)",
 
@@ -142,12 +151,26 @@ static void relaxed_half_needs_no_libm(void **state)
     check_facts(*state, relaxed, sizeof relaxed / sizeof *relaxed, "-cl-fast-relaxed-math");
 }
 
+static void relaxed_forms_keep_common_cases(void **state)
+{
+    static const char *const relaxed[] = {
+        "NEAR(pow(F(-2.0f), F(3.0f)), -8.0f) && NEAR(pow(F(-2.0f), F(-2.0f)), 0.25f)",
+        "pow(F(0.0f), F(2.2f)) == 0 && pow(F(0.0f), F(0.0f)) == 1 && pow(F(-1.0f), F(1e30f)) == 1",
+        "pow(F(2.0f), F(127.75f)) < FLT_MAX && pow(F(2.0f), F(-140.0f)) == 0x1p-140f",
+        "all(NEAR(powr(ramp.s49, ramp.s11 / 2), (float2)(2, 3))) && NEAR(exp10(F(2.0f)), 100.0f)",
+        "NEAR(sin(F(1.0f)), 0.84147098f) && NEAR(cos(ramp.s12).y, -0.41614684f)",
+        "NEAR(tan(F(1.0f)), 1.5574077f) && fabs(sin(F(1e30f))) <= 1",
+    };
+    check_facts(*state, relaxed, sizeof relaxed / sizeof *relaxed, "-cl-fast-relaxed-math");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test_prestate(facts_hold, "-cl-std=CL1.2"),
         cmocka_unit_test_prestate(facts_hold, "-cl-std=CL3.0"),
         cmocka_unit_test(half_facts_hold),
+        cmocka_unit_test(relaxed_forms_keep_common_cases),
         cmocka_unit_test(relaxed_half_needs_no_libm),
     };
     return harness_run(tests);

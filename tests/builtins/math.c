@@ -63,6 +63,11 @@ static struct operands make_operands(const struct number_type *type, size_t inde
         operands.y = round_to_type(type, power, TO_NEAREST);
         operands.n = (int)round_to_type(&number_types[INT], power, TO_NEAREST);
     }
+    // And moderate ones, which have a shorter logarithm.
+    if (index % 8 == 4) {
+        operands.x = round_to_type(type, 0.3L + ldexpl(random_bits(seed), -63), TO_NEAREST);
+        operands.y = round_to_type(type, ldexpl(random_bits(seed), -55) - 256, TO_NEAREST);
+    }
     return operands;
 }
 

@@ -68,6 +68,10 @@
     EXACT(X, "nan(BITS(x))", NAN)                                                                            \
     EXACT(X, "nextafter(x, y)", next_after(type, x, y))                                                      \
     X("pow(x, y)", isinf(x) ? pow(x, y) : powl(x, y), true, 4, 16, 16)                                       \
+    /* Constant exponents have forms of their own. */                                                        \
+    X("pow(x, (T)7)", powl(x, 7), true, 4, 16, 16)                                                           \
+    X("pow(x, (T)0.5f)", isinf(x) ? INFINITY : sqrtl(x) + 0, true, 4, 16, 16)                                \
+    X("pown(x, (V(int))-3)", powl(x, -3), true, 4, 16, 16)                                                   \
     X("pown(x, n)", powl(x, n), true, 4, 16, 16)                                                             \
     X("powr(x, y)", positive_power(x, y), true, 4, 16, 16)                                                   \
     EXACT(X, "remainder(x, y)", remainderl(x, y))                                                            \
@@ -108,9 +112,9 @@
     NATIVE(X, "exp(x)", expl(x), !(x < -87 && x > -105) && !(x > 88 && x < 89))                              \
     NATIVE(X, "exp10(x)", exp10l(x), fabsl(x) < 1)                                                           \
     NATIVE(X, "exp2(x)", exp2l(x), !(x < -126 && x > -151) && !(x > 127 && x < 128))                         \
-    NATIVE(X, "log(x)", logl(x), !(x > 0 && x < 0x1p-126))                                                   \
-    NATIVE(X, "log10(x)", log10l(x), !(x > 0 && x < 0x1p-126))                                               \
-    NATIVE(X, "log2(x)", log2l(x), !(x > 0 && x < 0x1p-126))                                                 \
+    NATIVE(X, "log(x)", logl(x), true)                                                                       \
+    NATIVE(X, "log10(x)", log10l(x), true)                                                                   \
+    NATIVE(X, "log2(x)", log2l(x), true)                                                                     \
     NATIVE(X, "powr(x, y)", powl(x, y), x > 0x1p-126 && fabsl(y * log2l(x)) < 1)                             \
     NATIVE(X, "recip(x)", 1 / x, true)                                                                       \
     NATIVE(X, "rsqrt(x)", 1 / sqrtl(x), true)                                                                \

@@ -1,5 +1,6 @@
 #include "compiler/builtins/library.h"
 
+#include "compiler/builtins/choose_forms.h"
 #include "compiler/builtins/lower_operations.h"
 #include "compiler/builtins/pack_format.h"
 #include "compiler/ir/walk.h"
@@ -100,6 +101,7 @@ static bool link_declared(LLVMModuleRef module)
 
 bool link_builtins(LLVMModuleRef module, const struct builtin_target *target, struct als_bytes *log)
 {
+    choose_forms(module);
     // Each of the two steps can give the other more to do.
     lower_operations(module, target);
     while (first_missing_definition(module)) {

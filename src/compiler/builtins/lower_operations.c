@@ -119,8 +119,7 @@ static LLVMValueRef declare_scalar_overload(LLVMValueRef operation, unsigned cou
     return LLVMAddFunction(module, name, LLVMFunctionType(component_type(operation), types, count, false));
 }
 
-static void replace_with_calls(LLVMBuilderRef builder, LLVMValueRef operation, unsigned count,
-                               const char *builtin)
+void replace_with_calls(LLVMBuilderRef builder, LLVMValueRef operation, unsigned count, const char *builtin)
 {
     LLVMValueRef callee = declare_scalar_overload(operation, count, builtin);
     if (!callee)

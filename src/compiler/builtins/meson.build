@@ -37,6 +37,7 @@ builtin_precision_files = [
   'math/error_function.cl',
   'math/exponential.cl',
   'math/gamma.cl',
+  'math/geometric.cl',
   'math/inverse_trigonometric.cl',
   'math/libclc_repairs.cl',
   'math/logarithm.cl',
@@ -125,4 +126,4 @@ builtin_pack = custom_target('builtins.pack',
   command: [packer, 'merge', '@OUTPUT@', '@INPUT@'],
 )
 
-compiler_sources += [files('library.c', 'lower_operations.c'), builtin_pack[1]]
+compiler_sources += [files('choose_forms.c', 'library.c', 'lower_operations.c'), builtin_pack[1]]

@@ -14,12 +14,23 @@ OVERLOAD real exp(real x)
     return shifted_exp(at_least(at_most(x, EXP_LIMIT), -EXP_LIMIT), 0);
 }
 
-OVERLOAD real exp2(real x)
+// x = n + rest, for scale_by_rounded.
+struct binary_power {
+    real rounded, rest;
+};
+
+static inline struct binary_power split_power(real x)
 {
     const real limit = 2 * BIAS - 4;
     x = at_least(at_most(x, limit), -limit);
     real rounded = x + EXPONENT_ROUNDER;
-    real r = x - (rounded - EXPONENT_ROUNDER);
+    return (struct binary_power){rounded, x - (rounded - EXPONENT_ROUNDER)};
+}
+
+OVERLOAD real exp2(real x)
+{
+    struct binary_power power = split_power(x);
+    real r = power.rest;
     // (2^r - 1) / r for |r| <= 1/2.
 #if IS_DOUBLE
     real slope = POLYNOMIAL(r, 0x1.62e42fefa39efp-1, 0x1.ebfbdff82c59cp-3, 0x1.c6b08d704a0d4p-5,
@@ -30,7 +41,7 @@ OVERLOAD real exp2(real x)
     real slope = POLYNOMIAL(r, 0x1.62e43p-1f, 0x1.ebfbdcp-3f, 0x1.c6af7ap-5f, 0x1.3b2dd2p-7f, 0x1.5f0948p-10f,
                             0x1.417a9cp-13f);
 #endif
-    return scale_by_rounded(mad(slope, r, 1), rounded);
+    return scale_by_rounded(mad(slope, r, 1), power.rounded);
 }
 
 OVERLOAD real exp10(real x)
@@ -80,6 +91,14 @@ OVERLOAD real tanh(real x)
 }
 
 #if !IS_DOUBLE
+OVERLOAD float half_exp2(float x)
+{
+    struct binary_power power = split_power(x);
+    // 2^r for |r| <= 1/2.
+    return scale_by_rounded(POLYNOMIAL(power.rest, 1, 0x1.62f5fap-1f, 0x1.f00c4cp-3f, 0x1.c2a216p-5f),
+                            power.rounded);
+}
+
 // The native functions scale in one step, so they flush subnormal results, and overflow half a binade early.
 OVERLOAD float native_exp(float x)
 {

@@ -35,17 +35,21 @@ static inline real exp_curvature(real r)
 #endif
 }
 
+// e^(x - n ln 2).
+ALWAYS_INLINE real reduced_exp_of_pair(struct pair x, real n)
+{
+    real head = mad(n, -LN2_HEAD, x.head), tail = mad(n, -LN2_TAIL, x.tail);
+    real r = head + tail;
+    return 1 + (head + mad(r * r, exp_curvature(r), tail));
+}
+
 // factor * e^x, with no overflow or underflow on the way if the factor is moderate.
 ALWAYS_INLINE real scaled_exp_of_pair(real factor, struct pair x)
 {
     real head = at_least(at_most(x.head, EXP_LIMIT), -EXP_LIMIT);
-    real tail = choose(head == x.head, x.tail, 0);
+    struct pair clamped = {head, choose(head == x.head, x.tail, 0)};
     real rounded = mad(head, M_LOG2E, EXPONENT_ROUNDER);
-    real n = rounded - EXPONENT_ROUNDER;
-    head = mad(n, -LN2_HEAD, head);
-    tail = mad(n, -LN2_TAIL, tail);
-    real r = head + tail;
-    return scale_by_rounded(factor * (1 + (head + mad(r * r, exp_curvature(r), tail))), rounded);
+    return scale_by_rounded(factor * reduced_exp_of_pair(clamped, rounded - EXPONENT_ROUNDER), rounded);
 }
 
 // e^x - 1, where 2^n is a normal number.

@@ -26,28 +26,38 @@ static inline real unless_special(real x, real result)
     return choose(x > 0, result, choose(x == 0, -REAL_INFINITY, REAL_NAN));
 }
 
+// For zero, infinity, NaN or a negative number the exponent is the logarithm, and the fraction is finite.
+ALWAYS_INLINE struct log_parts split_any(real x)
+{
+    const real_bits lowest = bits_of(SMALLEST_NORMAL);
+    struct log_parts parts = split_normal(x, 0);
+    if (RARELY(bits_of(x) - lowest >= bits_of(REAL_INFINITY) - lowest)) {
+        parts = split_normal(x * ALL_INTEGERS, FRACTION_BITS);
+        parts.exponent = unless_special(x, parts.exponent);
+    }
+    return parts;
+}
+
 OVERLOAD real log(real x)
 {
-    struct log_parts parts = split_for_log(x);
-    real small = parts.fraction + log_excess(parts.fraction, NOTHING);
-    return unless_special(x, mad(parts.exponent, M_LN2, small));
+    struct log_parts parts = split_any(x);
+    return mad(parts.exponent, M_LN2, parts.fraction + log_excess(parts.fraction, NOTHING));
 }
 
 OVERLOAD real log2(real x)
 {
-    struct log_parts parts = split_for_log(x);
-    real small = mad(parts.fraction, M_LOG2E, log_excess(parts.fraction, NOTHING) * REAL(M_LOG2E));
-    return unless_special(x, parts.exponent + small);
+    struct log_parts parts = split_any(x);
+    return parts.exponent + mad(parts.fraction, M_LOG2E, log_excess(parts.fraction, NOTHING) * REAL(M_LOG2E));
 }
 
 OVERLOAD real log10(real x)
 {
-    // log10 2 in two parts makes powers of ten come out whole.
-    const real head = BY_PRECISION(0x1.344p-2f, 0x1.34413509f8p-2);
-    const real tail = BY_PRECISION(0x1.3509f8p-18f, -0x1.80433b83b532ap-44);
-    struct log_parts parts = split_for_log(x);
+    // log10 2 in two parts makes powers of ten come out whole. Both are positive, for an infinite exponent.
+    const real head = BY_PRECISION(0x1.344p-2f, 0x1.34413509f7p-2);
+    const real tail = BY_PRECISION(0x1.3509f8p-18f, 0x1.3fde623e2566bp-43);
+    struct log_parts parts = split_any(x);
     real small = mad(log_excess(parts.fraction, NOTHING), M_LOG10E, parts.exponent * tail);
-    return unless_special(x, mad(parts.exponent, head, mad(parts.fraction, M_LOG10E, small)));
+    return mad(parts.exponent, head, mad(parts.fraction, M_LOG10E, small));
 }
 
 OVERLOAD real log1p(real x)
@@ -84,22 +94,30 @@ OVERLOAD real atanh(real x)
 }
 
 #if !IS_DOUBLE
-// Reads a subnormal number as about the smallest normal one.
 OVERLOAD float native_log(float x)
 {
-    struct log_parts parts = split_normal(x, 0);
+    struct log_parts parts = split_any(x);
     // ln(1 + f) / f from -0.293 to 0.415.
     float slope = POLYNOMIAL(parts.fraction, 1, -0x1.00006cp-1f, 0x1.5558f4p-2f, -0x1.ff6976p-3f,
                              0x1.97b19cp-3f, -0x1.61213cp-3f, 0x1.4b5e2cp-3f, -0x1.9d047ap-4f);
-    return unless_special(x, mad(parts.fraction, slope, parts.exponent * M_LN2_F));
+    return mad(parts.fraction, slope, parts.exponent * M_LN2_F);
 }
 
 OVERLOAD float native_log2(float x)
 {
-    struct log_parts parts = split_normal(x, 0);
+    struct log_parts parts = split_any(x);
     // log2(1 + f) / f from -0.293 to 0.415.
     float slope = POLYNOMIAL(parts.fraction, 0x1.715476p0f, -0x1.715512p-1f, 0x1.ec75d6p-2f, -0x1.70e7ep-2f,
                              0x1.2616c2p-2f, -0x1.fd756ap-3f, 0x1.de1012p-3f, -0x1.29eddcp-3f);
-    return unless_special(x, mad(parts.fraction, slope, parts.exponent));
+    return mad(parts.fraction, slope, parts.exponent);
+}
+
+OVERLOAD float half_log2(float x)
+{
+    struct log_parts parts = split_any(x);
+    // log2(1 + f) / f from -0.293 to 0.415.
+    float slope = POLYNOMIAL(parts.fraction, 0x1.71513cp0f, -0x1.70ec7ep-1f, 0x1.f0fcf4p-2f, -0x1.90471p-2f,
+                             0x1.049464p-2f);
+    return mad(parts.fraction, slope, parts.exponent);
 }
 #endif

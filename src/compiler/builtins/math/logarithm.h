@@ -39,17 +39,36 @@ static inline real atanh_cubic(real square)
 #endif
 }
 
+// The logarithm is sum.head + sum.tail + 2 atanh s - 2 s.
+struct log_series {
+    struct pair sum;
+    real s;
+};
+
+ALWAYS_INLINE struct log_series begin_log_series(struct log_parts parts)
+{
+    real f = parts.fraction, inverse = 1 / (2 + f);
+    real s = f * inverse;
+    real s_tail = residual(mad(s, -2, f), s, f) * inverse;
+    real whole = parts.exponent * LN2_HEAD, head = mad(s, 2, whole);
+    real tail = mad(s_tail, mad(s * s, 2, 2), mad(s, 2, whole - head));
+    return (struct log_series){{head, mad(parts.exponent, LN2_TAIL, tail)}, s};
+}
+
+// The tail is up to 1% of the head, and has that share of the usual error.
+ALWAYS_INLINE struct pair end_log_series(struct log_series series)
+{
+    real square = series.s * series.s;
+    return (struct pair){series.sum.head, mad(square * series.s, atanh_cubic(square), series.sum.tail)};
+}
+
 // The logarithm of a positive finite x, with about 8 bits more than one number holds: as many as a power
 // loses.
 ALWAYS_INLINE struct pair precise_log(real x)
 {
-    struct log_parts parts = split_for_log(x);
-    real f = parts.fraction, inverse = 1 / (2 + f);
-    real s = f * inverse;
-    real s_tail = residual(f - 2 * s, s, f) * inverse;
-    struct pair linear = exact_sum(parts.exponent * LN2_HEAD, 2 * s);
-    real tail = mad(parts.exponent, LN2_TAIL, mad(s_tail, mad(2 * s, s, 2), linear.tail));
+    struct log_series series = begin_log_series(split_for_log(x));
 #if IS_DOUBLE
+    real s = series.s, tail = series.sum.tail;
     struct pair square = exact_product(s, s);
     struct pair cube = exact_product(square.head, s);
     // (2 atanh s - 2 s - 2/3 s^3) / s^5.
@@ -59,9 +78,10 @@ ALWAYS_INLINE struct pair precise_log(real x)
     struct pair factor = exact_sum(0x1.5555555555555p-1, mad(quintic, square.head, 0x1.5555555555555p-55));
     struct pair cubic = exact_product(cube.head, factor.head);
     tail += mad(mad(square.tail, s, cube.tail), factor.head, mad(cube.head, factor.tail, cubic.tail));
-    struct pair sum = exact_sum(linear.head, cubic.head);
+    struct pair sum = exact_sum(series.sum.head, cubic.head);
     return (struct pair){sum.head, sum.tail + tail};
 #else
-    return exact_sum(linear.head, mad(s * s * s, atanh_cubic(s * s), tail));
+    struct pair sum = end_log_series(series);
+    return exact_sum(sum.head, sum.tail);
 #endif
 }

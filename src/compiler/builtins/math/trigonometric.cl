@@ -196,15 +196,31 @@ static inline struct angle reduce_half_turns(real x)
     return (struct angle){bits_of(rounded), (within_turn - (rounded - ROUNDER) / 2) * REAL(M_PI)};
 }
 
+// x = whole + rest, with |rest| <= 1/2. The sign bit of `parity` is set if `whole` is odd.
+struct half_turns {
+    real_bits parity;
+    real rest;
+};
+
+static inline struct half_turns split_half_turns(real x)
+{
+    // Beyond ALL_INTEGERS the lowest bit is worth 1 only up to twice as much, and all the rest are even.
+    real size = fabs(x), shift = choose(size < ALL_INTEGERS, ALL_INTEGERS, 0), rounded = size + shift;
+    return (struct half_turns){bits_of(at_most(rounded, 2 * ALL_INTEGERS)) << SIGN_POSITION,
+                               size - (rounded - shift)};
+}
+
 // Adding 0 makes the zeros positive, as section 7.5.1 of the OpenCL C specification has them.
 OVERLOAD real sinpi(real x)
 {
-    return flip_sign(ratio_of(reduce_half_turns(x), SINE) + 0, bits_of(x));
+    struct half_turns turns = split_half_turns(x);
+    return flip_sign(flip_sign(wide_sine(turns.rest * REAL(M_PI)), turns.parity) + 0, bits_of(x));
 }
 
 OVERLOAD real cospi(real x)
 {
-    return ratio_of(reduce_half_turns(x), COSINE) + 0;
+    struct half_turns turns = split_half_turns(x);
+    return flip_sign(wide_sine((REAL(0.5) - fabs(turns.rest)) * REAL(M_PI)), turns.parity) + 0;
 }
 
 OVERLOAD real tanpi(real x)
