@@ -223,10 +223,32 @@ static void emit_terminator(struct linearizer *l, int node)
     }
 }
 
+// Whether the program expects lanes to go the other way at the only branch that leads here.
+static bool is_rare(const struct linearizer *l, int node)
+{
+    LLVMBasicBlockRef above = l->flow->nodes[l->flow->nodes[node].dominator].block;
+    LLVMValueRef branch = LLVMGetBasicBlockTerminator(above);
+    LLVMValueRef weights = LLVMGetMetadata(branch, metadata_kind(branch, "prof"));
+    LLVMValueRef operands[4];
+    unsigned count = weights ? LLVMGetMDNodeNumOperands(weights) : 0;
+    if (!branch_condition(above) || count < 3 || count > COUNT_OF(operands))
+        return false;
+    LLVMGetMDNodeOperands(weights, operands);
+    if (!LLVMIsAConstantInt(operands[count - 2]) || !LLVMIsAConstantInt(operands[count - 1]))
+        return false;
+    bool second =
+        LLVMConstIntGetZExtValue(operands[count - 1]) < LLVMConstIntGetZExtValue(operands[count - 2]);
+    LLVMBasicBlockRef block = l->flow->nodes[node].block;
+    return LLVMGetSuccessor(branch, second) == block &&
+           !LLVMIsATerminatorInst(LLVMGetFirstInstruction(block));
+}
+
 static bool can_speculate(const struct linearizer *l, int node)
 {
     const struct flow_node *flow_node = &l->flow->nodes[node];
     if (flow_node->successors.count != 1 && !l->divergence[node].branches)
+        return false;
+    if (is_rare(l, node))
         return false;
     // Other phis are written without a mask.
     for (size_t i = 0; i < flow_node->successors.count; i++) {

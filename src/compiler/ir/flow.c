@@ -20,6 +20,16 @@ struct tree_node {
     LIST(struct tree_node *) inside, after;
 };
 
+// A way round a block comes before that block. Its values then need no blending unless some lane enters.
+static LLVMBasicBlockRef ordered_successor(LLVMBasicBlockRef block, unsigned index)
+{
+    LLVMValueRef last = LLVMGetBasicBlockTerminator(block);
+    bool second_is_empty = LLVMGetNumSuccessors(last) == 2 &&
+                           LLVMIsATerminatorInst(LLVMGetFirstInstruction(LLVMGetSuccessor(last, 1))) &&
+                           LLVMGetNumSuccessors(LLVMGetFirstInstruction(LLVMGetSuccessor(last, 1))) == 1;
+    return LLVMGetSuccessor(last, second_is_empty ? 1 - index : index);
+}
+
 static block_list post_order(LLVMValueRef function)
 {
     struct visit {
@@ -38,7 +48,7 @@ static block_list post_order(LLVMValueRef function)
             stack.count--;
             continue;
         }
-        LLVMBasicBlockRef next = LLVMGetSuccessor(LLVMGetBasicBlockTerminator(top->block), --top->remaining);
+        LLVMBasicBlockRef next = ordered_successor(top->block, --top->remaining);
         if (map_add(&seen, next))
             PUSH(stack, (struct visit){next, LLVMGetNumSuccessors(LLVMGetBasicBlockTerminator(next))});
     }
