@@ -96,22 +96,29 @@ static inline real from_biased_exponent(real_bits exponent)
     return from_bits(exponent << FRACTION_BITS);
 }
 
-// A long polynomial goes as two chains, of the even and of the odd terms, which halves its latency.
-ALWAYS_INLINE real evaluate(real x, const private real *coefficients, int count)
+// A long polynomial goes by Estrin's scheme, for its short latency: neighbouring terms are paired, then those
+// pairs, and so on. The constant term comes last, since it decides the rounding.
+ALWAYS_INLINE real evaluate(real x, private real *terms, int count)
 {
-    if (count < 9) {
-        real sum = coefficients[count - 1];
-        for (int i = count - 2; i >= 0; i--)
-            sum = mad(sum, x, coefficients[i]);
-        return sum;
+    real power = x;
+    int stride = 1;
+#pragma unroll
+    for (int level = 0; level < 4; level++) {
+        if (count <= 5 || count - 1 <= 2 * stride)
+            continue;
+#pragma unroll
+        for (int i = 1; i < 32; i += 2 << level) {
+            if (i + (1 << level) < count)
+                terms[i] = mad(terms[i + (1 << level)], power, terms[i]);
+        }
+        power *= power;
+        stride *= 2;
     }
-    real last = coefficients[count - 1], other = coefficients[count - 2];
-    for (int i = count - 3; i >= 1; i--) {
-        real next = mad(last, x * x, coefficients[i]);
-        last = other;
-        other = next;
-    }
-    return mad(mad(last, x, other), x, coefficients[0]);
+    int last = 1 + (count - 2) / stride * stride;
+    real sum = terms[last];
+    for (int i = last - stride; i >= 1; i -= stride)
+        sum = mad(sum, power, terms[i]);
+    return mad(sum, x, terms[0]);
 }
 
 // The coefficients start with the constant term. All were fitted for the least greatest relative error of the
@@ -120,7 +127,7 @@ ALWAYS_INLINE real evaluate(real x, const private real *coefficients, int count)
 // range.
 #define POLYNOMIAL(x, ...)                                                                                   \
     ({                                                                                                       \
-        const real coefficients[] = {__VA_ARGS__};                                                           \
+        real coefficients[] = {__VA_ARGS__};                                                                 \
         evaluate(x, coefficients, sizeof coefficients / sizeof(real));                                       \
     })
 
