@@ -12,8 +12,6 @@ compiler_sources += files(
   'divergence.c',
   'emit_linear.c',
   'emit_primitive.c',
-  'expand_class_tests.c',
-  'expand_transfers.c',
   'interleave_private.c',
   'keep_across_cuts.c',
   'lanes.c',

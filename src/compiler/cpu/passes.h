@@ -3,6 +3,7 @@
 #pragma once
 
 #include "compiler/cpu/plan.h"
+#include "compiler/ir/expansions.h"
 #include "compiler/portable/work_item.h"
 
 #include <llvm-c/Types.h>
@@ -20,7 +21,6 @@ void dissolve_groups(LLVMValueRef kernel, const struct plan *plan);
 // Returns the kernel's replacement, which has no parameters.
 LLVMValueRef lower_launch(LLVMValueRef kernel, const struct plan *plan, uint64_t *local_bytes);
 bool fold_known_words(LLVMValueRef function, const struct plan *plan);
-bool expand_transfers(LLVMValueRef function);
 
 struct polling {
     bool waits;   // some loop waits for another work-item, and now yields
@@ -56,5 +56,4 @@ bool lower_local_atomics(LLVMValueRef function);
 LLVMValueRef pass_context(LLVMValueRef root);
 value_list find_streaming_stores(LLVMModuleRef module, const struct plan *plan);
 void stream_stores(LLVMValueRef entry, const value_list *stores, const struct plan *plan);
-bool expand_class_tests(LLVMValueRef function);
 bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes);

@@ -77,8 +77,3 @@ static inline unsigned sub_group_size(const struct plan *plan)
     return plan->kernel->required_sub_group_size ? plan->kernel->required_sub_group_size
                                                  : ALS_CPU_SUB_GROUP_SIZE;
 }
-
-static inline uint64_t round_up(uint64_t size, uint64_t unit)
-{
-    return (size + unit - 1) / unit * unit;
-}

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <stddef.h>
+#include <stdint.h>
 
 // Zeroed; release it with free.
 __attribute__((returns_nonnull, malloc)) void *allocate(size_t count, size_t size);
@@ -27,3 +28,8 @@ __attribute__((returns_nonnull)) void *reallocate(void *memory, size_t count, si
     } while (0)
 
 #define COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
+
+static inline uint64_t round_up(uint64_t size, uint64_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}

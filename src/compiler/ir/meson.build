@@ -1,6 +1,8 @@
 compiler_sources += files(
   'build.c',
   'call_graph.c',
+  'expand_class_tests.c',
+  'expand_transfers.c',
   'flow.c',
   'map.c',
   'memory.c',

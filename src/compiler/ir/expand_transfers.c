@@ -5,8 +5,8 @@
 //
 // A long memmove stays, and is made lane by lane. Hints that would hide how memory is used go too.
 #include "compiler/bindings/surgery.h"
-#include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
+#include "compiler/ir/expansions.h"
 
 #include <stdlib.h>
 

@@ -5,8 +5,8 @@
 // instcombine makes these out of plain comparisons, and code generators test each class by itself. As
 // unsigned integers the classes follow each other, first the positive ones and then the negative, so most
 // tests are one range. Runs after the last instcombine.
-#include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
+#include "compiler/ir/expansions.h"
 
 #define KINDS 6
 
@@ -24,12 +24,14 @@ static uint64_t class_start(unsigned bits, unsigned index)
     return index / KINDS * sign + starts[index % KINDS];
 }
 
-static LLVMValueRef expand(LLVMBuilderRef builder, LLVMValueRef test)
+LLVMValueRef build_class_test(LLVMBuilderRef builder, LLVMValueRef test)
 {
     uint64_t wanted = LLVMConstIntGetZExtValue(LLVMGetOperand(test, 1));
     LLVMTypeRef real = LLVMTypeOf(LLVMGetOperand(test, 0));
     unsigned bits = (unsigned)LLVMSizeOfTypeInBits(layout_of(function_of(test)), element_type(real));
-    LLVMTypeRef type = LLVMVectorType(integer_type(builder, bits), element_count(real));
+    LLVMTypeRef type = integer_type(builder, bits);
+    if (is_vector(real))
+        type = LLVMVectorType(type, element_count(real));
     LLVMValueRef value = LLVMBuildBitCast(builder, LLVMGetOperand(test, 0), type, "");
     bool holds[2 * KINDS];
     bool symmetric = true;
@@ -64,7 +66,7 @@ bool expand_class_tests(LLVMValueRef function)
         if (!is_call_to_prefix(test, "llvm.is.fpclass.v"))
             continue;
         LLVMPositionBuilderBefore(builder, test);
-        replace_instruction(test, expand(builder, test));
+        replace_instruction(test, build_class_test(builder, test));
         progress = true;
     }
     LLVMDisposeBuilder(builder);
