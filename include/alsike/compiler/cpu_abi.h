@@ -113,7 +113,8 @@ struct als_cpu_needs {
     uint32_t ignores_groups;
 
     // What else the driver may find worth timing.
-    uint32_t choices; // those that would change the code
+    uint32_t instructions; // of the final IR, as a measure of the time to build
+    uint32_t choices;      // those that would change the code
     uint32_t may_favour_scalar_code;
     uint32_t least_width; // that fills a register
     uint32_t most_width;

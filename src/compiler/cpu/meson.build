@@ -28,6 +28,7 @@ compiler_sources += files(
   'order_loops.c',
   'pass_context.c',
   'place_work_items.c',
+  'profile.c',
   'relax_volatile.c',
   'replicate.c',
   'scatter_gather.c',

@@ -244,6 +244,8 @@ static void form_work_group(struct stages *stages)
 static void export_needs(struct stages *stages)
 {
     stages->needs.stack_bytes = measure_stack(stages->module);
+    FOR_EACH_DEFINITION (function, stages->module)
+        stages->needs.instructions += instruction_count(function);
     stages->needs.width = stages->plan->gang.width;
     stages->needs.rows = stages->plan->gang.rows;
     LLVMValueRef bytes = LLVMConstStringInContext2(LLVMGetModuleContext(stages->module),

@@ -17,10 +17,15 @@
 
 enum {
     HOT_NANOSECONDS = 50000000,
-    HOT_LAUNCHES = 4,
+    // Duels take many launches, so a kernel that has had few is unlikely to repay them.
+    HOT_LAUNCHES = 24,
+    // Code of this many instructions takes about HOT_NANOSECONDS to build.
+    USUAL_INSTRUCTIONS = 1000,
     // A challenger is stopped when it has taken twice the champion's time, and this much more.
     GRACE_NANOSECONDS = 1000000,
 };
+
+#define MAX_PRICE 60e9F
 
 struct search {
     struct habits habits;
@@ -149,6 +154,16 @@ static void enter_duel(struct attempt *attempt, const struct search *search,
         (uint64_t)(2 * search->duel.champion_cost * count_grid_items(&launch->grid)) + GRACE_NANOSECONDS;
 }
 
+// A long build takes a core from the application for long enough to be noticed, so it has to wait more than
+// in proportion.
+static bool has_earned_candidate(const struct search *search, const struct build *champion)
+{
+    float size = (float)champion->code.needs.instructions / USUAL_INSTRUCTIONS;
+    float price = size > 1 ? size * size * HOT_NANOSECONDS : HOT_NANOSECONDS;
+    return search->launches > HOT_LAUNCHES &&
+           (float)search->credit >= (price < MAX_PRICE ? price : MAX_PRICE);
+}
+
 static void advance_search(struct attempt *attempt, struct version *version, const struct cpu_kernel *kernel,
                            const struct als_pipe_launch *launch, struct als_bytes *log)
 {
@@ -164,7 +179,7 @@ static void advance_search(struct attempt *attempt, struct version *version, con
     if (search->job)
         receive_candidate(version, kernel);
     if (!search->challenger) {
-        if (!search->job && search->launches > HOT_LAUNCHES && search->credit >= HOT_NANOSECONDS)
+        if (!search->job && has_earned_candidate(search, attempt->build))
             order_candidate(version, kernel, launch, &scalars);
     } else if (recipe_suits(&search->challenger->recipe, kernel, launch, &scalars)) {
         enter_duel(attempt, search, launch);

@@ -1,0 +1,163 @@
+#include "compiler/cpu/profile.h"
+
+#include "compiler/cpu/context.h"
+#include "compiler/cpu/shapes.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/call_graph.h"
+
+#include <stdlib.h>
+
+// A processor does not look past this many dependent operations for others to start.
+#define LONG_CHAIN 40
+// It can start about this many while it waits for one.
+#define PARALLEL_OPERATIONS 3
+
+static double lane_bytes(LLVMTargetDataRef layout, LLVMTypeRef type)
+{
+    return is_void(type) ? 0 : (double)LLVMStoreSizeOfType(layout, type);
+}
+
+static bool is_split(LLVMValueRef access)
+{
+    if (LLVMIsAStoreInst(access))
+        return moves_elements(LLVMGetOperand(access, 0));
+    return LLVMGetFirstUse(access) && moves_elements(LLVMGetUser(LLVMGetFirstUse(access)));
+}
+
+static void profile_instruction(struct profile *profile, const struct shapes *shapes, int node,
+                                LLVMValueRef instruction)
+{
+    const struct flow *flow = &shapes->flow;
+    struct shape shape = shape_of(shapes, instruction);
+    LLVMValueRef address = accessed_address(instruction);
+    LLVMTypeRef type = address ? accessed_type(instruction) : LLVMTypeOf(instruction);
+    bool is_address = is_pointer(type) || LLVMIsASExtInst(instruction) || LLVMIsAZExtInst(instruction);
+    if (!is_varying(shape) || is_void(type) || LLVMIsAPHINode(instruction) || (!address && is_address) ||
+        LLVMIsACmpInst(instruction))
+        return;
+    double weight = expected_runs(flow, node);
+    int loop = flow->nodes[node].loop;
+    profile->weight += weight;
+    profile->bytes += weight * lane_bytes(layout_of(shapes->function), type);
+    profile->accesses += address ? weight : 0;
+    profile->in_pieces += address && element_count(type) > 2 && is_split(instruction) ? weight : 0;
+    if (address && (is_varying(shape_of(shapes, address)) || is_ordered_access(instruction)))
+        profile->scattered += weight;
+    else if (address &&
+             llabs(shape_of(shapes, address).stride) > (int64_t)lane_bytes(layout_of(shapes->function), type))
+        profile->strided += weight;
+    if (loop == NO_NODE)
+        return;
+    profile->looped += weight;
+    profile->divergent += shapes->nodes[loop].repeats ? weight : 0;
+    if (LLVMIsALoadInst(instruction)) {
+        profile->loop_reads += weight;
+        profile->shared_reads += shape.by_row ? 0 : weight;
+    }
+}
+
+struct link {
+    unsigned depth;
+    unsigned uses_left; // in its block
+    double bytes;
+};
+
+static unsigned count_uses_in_block(LLVMValueRef instruction)
+{
+    unsigned uses = 0;
+    FOR_EACH_USE (use, instruction)
+        uses += LLVMGetInstructionParent(LLVMGetUser(use)) == LLVMGetInstructionParent(instruction);
+    return uses;
+}
+
+static void profile_chains(struct profile *profile, const struct shapes *shapes, int node)
+{
+    LLVMBasicBlockRef block = shapes->flow.nodes[node].block;
+    size_t count = 0;
+    FOR_EACH_IN_BLOCK (instruction, block)
+        count++;
+    if (count < LONG_CHAIN)
+        return;
+    struct link *links = allocate(count, sizeof(*links));
+    struct map link_of = {0};
+    unsigned operations = 0;
+    unsigned longest = 0;
+    double live = 0;
+    double peak = 0;
+    FOR_EACH_IN_BLOCK (instruction, block) {
+        if (!is_varying(shape_of(shapes, instruction)))
+            continue;
+        struct link *link = &links[operations++];
+        for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+            struct link *input = map_get(&link_of, LLVMGetOperand(instruction, (unsigned)i));
+            if (!input || LLVMIsAPHINode(instruction))
+                continue;
+            link->depth = input->depth + 1 > link->depth ? input->depth + 1 : link->depth;
+            live -= --input->uses_left ? 0 : input->bytes;
+        }
+        link->uses_left = count_uses_in_block(instruction);
+        link->bytes = lane_bytes(layout_of(shapes->function), LLVMTypeOf(instruction));
+        live += link->uses_left ? link->bytes : 0;
+        peak = live > peak ? live : peak;
+        longest = link->depth > longest ? link->depth : longest;
+        map_put(&link_of, instruction, link);
+    }
+    if (longest >= LONG_CHAIN && operations < PARALLEL_OPERATIONS * longest) {
+        profile->chained += operations * expected_runs(&shapes->flow, node);
+        profile->chain_bytes = peak > profile->chain_bytes ? peak : profile->chain_bytes;
+    }
+    map_free(&link_of);
+    free(links);
+}
+
+static double carried_bytes(const struct shapes *shapes, int header)
+{
+    double bytes = 0;
+    FOR_EACH_PHI (phi, shapes->flow.nodes[header].block)
+        bytes +=
+            is_varying(shape_of(shapes, phi)) ? lane_bytes(layout_of(shapes->function), LLVMTypeOf(phi)) : 0;
+    return bytes;
+}
+
+static bool knows_row(LLVMValueRef instruction)
+{
+    return context_value_of(instruction) == CONTEXT_ITEM + 1;
+}
+
+static void profile_functions(struct profile *profile, LLVMValueRef kernel)
+{
+    value_list functions = callees_first(kernel);
+    for (size_t i = 0; i < functions.count; i++) {
+        FOR_EACH_INSTRUCTION (instruction, functions.items[i]) {
+            profile->instructions++;
+            profile->private_bytes += LLVMIsAAllocaInst(instruction) ? variable_size(instruction) : 0;
+            profile->calls_know_rows |= functions.items[i] != kernel && knows_row(instruction);
+        }
+    }
+    free(functions.items);
+}
+
+struct profile profile_kernel(LLVMValueRef kernel, unsigned width)
+{
+    struct profile profile = {0};
+    struct shapes shapes = {.gang = {width, 2}};
+    analyse_shapes(&shapes, kernel);
+    int deepest = 0;
+    for (int node = 0; node < shapes.flow.count; node++) {
+        const struct flow_node *at = &shapes.flow.nodes[node];
+        if (!at->block)
+            continue;
+        FOR_EACH_IN_BLOCK (instruction, at->block)
+            profile_instruction(&profile, &shapes, node, instruction);
+        profile_chains(&profile, &shapes, node);
+        double carried = at->end == NO_NODE ? 0 : carried_bytes(&shapes, node);
+        if (carried > 0 &&
+            (at->depth > deepest || (at->depth == deepest && carried > profile.carried_bytes))) {
+            deepest = at->depth;
+            profile.carried_bytes = carried;
+        }
+    }
+    free_shapes(&shapes);
+    profile_functions(&profile, kernel);
+    return profile;
+}

@@ -1,0 +1,26 @@
+// What a kernel would spend its time on in vector code. Each instruction counts as often as it may run.
+#pragma once
+
+#include "compiler/cpu/plan.h"
+
+struct profile {
+    double weight;        // of all operations on vectors
+    double bytes;         // likewise, each times the bytes of one lane
+    double accesses;      // of loads and stores
+    double in_pieces;     // of those that move short vectors which are then split, and so give work enough
+    double strided;       // of those that skip memory between lanes
+    double scattered;     // of the accesses that go lane by lane
+    double shared_reads;  // of the vector loads in loops that all rows have in common
+    double loop_reads;    // of all vector loads in loops
+    double divergent;     // of the operations in loops that lanes leave at different times
+    double looped;        // of those in any loop
+    double chained;       // of those in long blocks where each must wait for the last
+    double chain_bytes;   // that one lane holds at once in such a block
+    double carried_bytes; // by one lane around the heaviest loop
+    size_t instructions;
+    uint64_t private_bytes;
+    bool calls_know_rows;
+};
+
+// Needs normalise_flow.
+struct profile profile_kernel(LLVMValueRef kernel, unsigned width);
