@@ -30,3 +30,11 @@ test('portable_programs',
   suite: 'library',
   kwargs: test_defaults,
 )
+
+test('spirv_instructions',
+  executable('spirv_instructions', 'spirv_instructions.c',
+    dependencies: [harness, util, dependency('SPIRV-Tools')],
+    link_language: 'cpp',
+  ),
+  kwargs: test_defaults,
+)

@@ -90,9 +90,22 @@ static bool is_size(const struct signature *signature, unsigned index)
     const char *name = signature->name;
     if (strncmp(name, "async_work_group", 16) == 0)
         return index >= 2 && index + 1 < signature->count;
+    if (strcmp(name, "work_group_broadcast") == 0)
+        return index >= 1;
     if (strncmp(name, "vload", 5) == 0)
         return index == 0;
     return index == 1 && (strncmp(name, "vstore", 6) == 0 || strcmp(name, "prefetch") == 0);
+}
+
+// Likewise the positions of bits and of lanes, which are 32-bit.
+static bool is_position(const struct signature *signature, unsigned index)
+{
+    const char *name = signature->name;
+    if (strncmp(name, "bitfield_", 9) == 0)
+        return index + 2 >= signature->count;
+    return index >= 1 && strncmp(name, "sub_group_", 10) == 0 &&
+           (strstr(name, "broadcast") || strstr(name, "shuffle") || strstr(name, "rotate") ||
+            strstr(name, "clustered") || strstr(name, "bit_extract"));
 }
 
 // Varies the parameters from `index` on, the last fastest. The budget bounds the search for a name that is no
@@ -183,8 +196,11 @@ static bool find_overload(LLVMValueRef function, struct signature *signature, ch
     for (unsigned i = 0; i < signature->count; i++) {
         struct mangled_type *type = &signature->parameters[i];
         modernise(type, signature->name);
-        if (is_size(signature, i) && find_integer_code(type) && !type->is_pointer && !type->length)
+        bool is_integer = find_integer_code(type) && !type->is_pointer && !type->length;
+        if (is_integer && is_size(signature, i))
             type->element[0] = 'm';
+        if (is_integer && is_position(signature, i))
+            type->element[0] = 'j';
     }
     drop_scalar_alignment(signature->name);
     drop_level_of_detail(signature);
@@ -221,9 +237,11 @@ static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef argument, const
     if (strcmp(wanted->element, "11ocl_sampler") == 0)
         return build_call(builder, SAMPLER_INITIALIZER, LLVMPointerTypeInContext(context, SPACE_CONSTANT),
                           &argument, 1);
-    if (strcmp(wanted->element, "m") == 0)
-        return LLVMBuildIntCast2(builder, argument, LLVMInt64TypeInContext(context), false, "");
-    return argument;
+    const char *code = find_integer_code(wanted);
+    if (!code)
+        return argument;
+    LLVMTypeRef type = LLVMIntTypeInContext(context, 8U << (code - integer_codes) / 2);
+    return LLVMBuildIntCast2(builder, argument, type, false, "");
 }
 
 static bool resolve(LLVMBuilderRef builder, LLVMValueRef function)
