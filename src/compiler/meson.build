@@ -19,6 +19,7 @@ subdir('builtins')
 subdir('frontend')
 subdir('portable')
 subdir('cpu')
+subdir('spirv')
 
 compiler_core = declare_dependency(
   link_with: static_library('compiler_core', compiler_sources,

@@ -45,6 +45,7 @@ builtin_precision_files = [
   'math/remainder.cl',
   'math/rounding.cl',
   'math/scaling.cl',
+  'math/software_division.cl',
   'math/trigonometric.cl',
 ]
 

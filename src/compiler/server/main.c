@@ -3,6 +3,7 @@
 #include "compiler/cpu/machine.h"
 #include "compiler/server/job.h"
 #include "compiler/server/supervisor.h"
+#include "compiler/spirv/backend.h"
 
 #include <malloc.h>
 #include <stdio.h>
@@ -11,6 +12,7 @@
 
 const struct back_end back_ends[] = {
     {"cpu", generate_cpu_code},
+    {ALS_SPIRV_FAMILY, generate_spirv_code},
     {NULL, NULL},
 };
 

@@ -1,0 +1,167 @@
+// The order of the passes, ours and LLVM's. LLVM's standard pipelines would thread jumps into flow that lanes
+// run badly, and copy loops on conditions that diverge.
+#include "compiler/spirv/backend.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ir/expansions.h"
+#include "compiler/ir/flow.h"
+#include "compiler/ir/pipeline.h"
+#include "compiler/portable/prepare_kernel.h"
+#include "compiler/portable/work_item.h"
+#include "compiler/spirv/emit_function.h"
+#include "compiler/spirv/passes.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+#define MAX_INLINED_INSTRUCTIONS 2000000
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define TIDY "sroa,early-cse,simplifycfg," COMBINE
+
+static const char inlining_passes[] = "cgscc(inline,function(" TIDY ")),always-inline,globaldce";
+static const char main_passes[] =
+    "sccp,simplifycfg,early-cse<memssa>," COMBINE
+    ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg," COMBINE
+    ",loop(loop-deletion),loop-unroll<O2;no-partial;no-runtime;no-peeling;no-upperbound>,sroa,gvn,"
+    "sccp," COMBINE
+    ",dse,loop-mssa(licm),adce,simplifycfg,lower-constant-intrinsics,lower-expect,expand-reductions";
+
+static bool read_variant(const struct als_generate_request *request, struct als_spirv_variant *variant)
+{
+    if (request->variant_size != sizeof(*variant) || request->kernel >= request->program->kernel_count)
+        return false;
+    memcpy(variant, request->variant, sizeof(*variant));
+    return variant->known_count <= ALS_SPIRV_MAX_KNOWN_WORDS && variant->sub_group_size <= 32;
+}
+
+// Without native sizes LLVM narrows integers to any number of bits.
+static void state_native_integers(LLVMModuleRef module)
+{
+    struct als_bytes layout = {0};
+    als_bytes_printf(&layout, "%s-n32:64", LLVMGetDataLayoutStr(module));
+    LLVMSetDataLayout(module, als_bytes_text(&layout));
+    als_bytes_free(&layout);
+}
+
+// A chain of functions that each call the next twice doubles at every step.
+static bool fits_inlined(LLVMValueRef kernel, struct als_bytes *log)
+{
+    value_list functions = callees_first(kernel);
+    double *sizes = allocate(functions.count, sizeof(*sizes));
+    struct map size_of = {0};
+    for (size_t i = 0; i < functions.count; i++) {
+        FOR_EACH_INSTRUCTION (instruction, functions.items[i])
+            sizes[i] +=
+                defined_callee(instruction) ? *(double *)map_get(&size_of, callee_of(instruction)) : 1;
+        map_put(&size_of, functions.items[i], &sizes[i]);
+    }
+    double size = sizes[functions.count - 1];
+    if (size > MAX_INLINED_INSTRUCTIONS)
+        als_bytes_printf(
+            log,
+            "error: this device has no calls, and with all functions inlined the kernel would have "
+            "%.0f instructions; the limit is %d\n",
+            size, MAX_INLINED_INSTRUCTIONS);
+    map_free(&size_of);
+    free(sizes);
+    free((void *)functions.items);
+    return size <= MAX_INLINED_INSTRUCTIONS;
+}
+
+static void inline_everything(LLVMValueRef kernel)
+{
+    value_list functions = callees_first(kernel);
+    for (size_t i = 0; i < functions.count; i++) {
+        clear_attribute(functions.items[i], WHOLE_FUNCTION, "noinline");
+        set_attribute(functions.items[i], WHOLE_FUNCTION, "alwaysinline", 0);
+        FOR_EACH_INSTRUCTION (call, functions.items[i]) {
+            if (defined_callee(call))
+                clear_attribute(call, WHOLE_FUNCTION, "noinline");
+        }
+    }
+    free((void *)functions.items);
+    run_passes(LLVMGetGlobalParent(kernel), inlining_passes, NULL);
+}
+
+static bool uses_group_scratch(LLVMModuleRef module)
+{
+    LLVMValueRef scratch = LLVMGetNamedFunction(module, "__als_group_scratch");
+    return scratch && LLVMGetFirstUse(scratch);
+}
+
+static void optimise(LLVMValueRef function, const struct als_spirv_variant *variant)
+{
+    infer_spaces(function);
+    fold_promised_words(function, variant);
+    run_function_passes(function, main_passes, NULL);
+    // Unrolling frees more pointers from private arrays, and fixes more offsets.
+    bool progress = infer_spaces(function);
+    if (fold_promised_words(function, variant) || progress)
+        run_function_passes(function, main_passes, NULL);
+}
+
+// LLVM's optimiser would undo these.
+static void make_expressible(LLVMValueRef function)
+{
+    expand_transfers(function);
+    expand_intrinsics(function);
+    infer_spaces(function);
+    dispatch_generic_accesses(function);
+    if (expand_atomics(function)) {
+        run_function_passes(function, "sroa", NULL);
+        expand_intrinsics(function);
+    }
+    run_function_passes(function, "adce", NULL);
+    run_passes(LLVMGetGlobalParent(function), "globaldce", NULL);
+    normalise_flow(function);
+    gather_barriers(function);
+    flatten_flow(function);
+}
+
+static bool compile_kernel(LLVMModuleRef module, const struct als_kernel_info *info,
+                           const struct als_spirv_variant *variant, const struct builtin_target *target,
+                           struct als_bytes *code, struct als_bytes *log)
+{
+    LLVMValueRef kernel = LLVMGetNamedFunction(module, info->name);
+    LLVMStripModuleDebugInfo(module);
+    state_native_integers(module);
+    loosen_calls(kernel);
+    if (!fits_inlined(kernel, log))
+        return false;
+    allow_native_division(module);
+    inline_everything(kernel);
+    settle_floats(kernel, target->has_fma);
+    mark_aliases(kernel, false);
+    bool needs_scratch = uses_group_scratch(module);
+    LLVMValueRef function = lower_to_launch_block(kernel, info, variant->sub_group_size);
+    optimise(function, variant);
+    if (!(variant->abilities & ALS_SPIRV_EXACT_DIVISION) && lower_division(function)) {
+        if (!link_builtins(module, target, log))
+            return false;
+        inline_everything(function);
+    }
+    make_expressible(function);
+    return verify_module(module, "the passes for SPIR-V", log) &&
+           emit_function(function, needs_scratch, code, log);
+}
+
+enum als_compile_status generate_spirv_code(const struct als_generate_request *request,
+                                            struct als_bytes *code, struct als_bytes *log)
+{
+    struct als_spirv_variant variant;
+    if (!read_variant(request, &variant)) {
+        als_bytes_printf(log, "error: the request does not describe a version of a kernel for Mesa\n");
+        return ALS_COMPILE_BAD_INPUT;
+    }
+    const uint32_t fused = ALS_SPIRV_FUSED_FLOAT | ALS_SPIRV_FUSED_DOUBLE;
+    const struct builtin_target target = {.has_fma = (variant.abilities & fused) == fused,
+                                          .has_rounding = true};
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef module = prepare_kernel(context, request->program, request->kernel, &target, log);
+    bool made = module && compile_kernel(module, &request->program->kernels[request->kernel], &variant,
+                                         &target, code, log);
+    LLVMContextDispose(context);
+    return made ? ALS_COMPILE_OK : ALS_COMPILE_FAILED;
+}

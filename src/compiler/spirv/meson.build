@@ -1,0 +1,22 @@
+compiler_sources += files(
+  'backend.c',
+  'dispatch_generic_accesses.c',
+  'emit_arithmetic.c',
+  'emit_call.c',
+  'emit_function.c',
+  'emit_memory.c',
+  'emit_wide.c',
+  'expand_atomics.c',
+  'expand_intrinsics.c',
+  'flatten_flow.c',
+  'fold_promised_words.c',
+  'gather_barriers.c',
+  'infer_spaces.c',
+  'lower_division.c',
+  'lower_to_launch_block.c',
+  'parts.c',
+  'variables.c',
+  'writer.c',
+)
+
+compiler_dependencies += dependency('SPIRV-Headers')

@@ -1,0 +1,26 @@
+// The passes between a prepared kernel and the emitter, in the order in which they first run. Each has a file
+// of its own name, which describes it. Those that return a bool say whether they changed the function.
+#pragma once
+
+#include "alsike/compiler/spirv_abi.h"
+
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+
+// In lower_division.c: lets the native_ and half_ built-ins use the device's own division and square root.
+void allow_native_division(LLVMModuleRef module);
+// Returns the function that replaces the kernel.
+LLVMValueRef lower_to_launch_block(LLVMValueRef kernel, const struct als_kernel_info *info,
+                                   uint32_t sub_group_size);
+bool infer_spaces(LLVMValueRef function);
+bool fold_promised_words(LLVMValueRef function, const struct als_spirv_variant *variant);
+bool lower_division(LLVMValueRef function);
+bool expand_intrinsics(LLVMValueRef function);
+bool dispatch_generic_accesses(LLVMValueRef function);
+bool expand_atomics(LLVMValueRef function);
+// These two take and leave the form of normalise_flow.
+bool gather_barriers(LLVMValueRef function);
+bool flatten_flow(LLVMValueRef function);
+
+// The address spaces that a pointer may lead into, with bit N for space N. Constant memory counts as global.
+unsigned possible_spaces(LLVMValueRef pointer);
