@@ -31,6 +31,9 @@ def main(build, example):
         assert result.returncode == 0 and "Platform: Alsike" in result.stdout, result
         assert not result.stderr, result.stderr
 
+        for translator in moved.rglob("llvm-spirv"):
+            subprocess.run([translator, "--version"], check=True, capture_output=True)
+
         # It was the installed compiler that did the work, and not the one in the build folder.
         (compiler,) = moved.rglob("alsike-compiler")
         compiler.unlink()

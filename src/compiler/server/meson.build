@@ -20,3 +20,7 @@ alsike_compiler = executable('alsike-compiler', 'main.c',
   install: true,
   install_dir: get_option('libdir') / 'alsike',
 )
+
+if get_option('llvm_spirv') != ''
+  install_subdir(get_option('llvm_spirv'), strip_directory: true, install_dir: get_option('libdir') / 'alsike')
+endif
