@@ -46,12 +46,14 @@ ALWAYS_INLINE real usual_power(real x, real y, bool takes_negative)
     product.tail = mad(y, logarithm.tail, product.tail);
     real rounded = mad(product.head + product.tail, M_LOG2E, ROUNDER + BIAS);
     real scale = from_biased_exponent(bits_of(rounded));
-    bool vanishes = (bits_of(x) == 0) & (y > 0);
-    real power = choose(vanishes, 0, reduced_exp_of_pair(product, rounded - (ROUNDER + BIAS)) * scale);
+    real power = reduced_exp_of_pair(product, rounded - (ROUNDER + BIAS)) * scale;
     real reach = mad(y, y, 1);
-    bool moderate = mad(parts.exponent * parts.exponent, reach, reach) < 0x1p16;
-    if (RARELY(!(moderate | vanishes | (takes_negative & (y == 2)))))
-        power = unusual_power(x, y, takes_negative);
+    if (RARELY(!(mad(parts.exponent * parts.exponent, reach, reach) < 0x1p16))) {
+        // Zeros are common in data, and the caller sees to squares.
+        power = 0;
+        if (RARELY(!(((bits_of(x) == 0) & (y > 0)) | (takes_negative & (y == 2)))))
+            power = unusual_power(x, y, takes_negative);
+    }
     return power;
 }
 
