@@ -1,5 +1,5 @@
 // Integers of more than 64 bits, limb by limb. LLVM makes them from vectors that are read as one number, and
-// Clang from __int128. All but division is here.
+// Clang from _BitInt. All but division is here.
 #include "compiler/spirv/emitter.h"
 
 static struct parts copy_of(struct emitter *emitter, struct parts parts)
