@@ -163,7 +163,11 @@ static bool has_several_gangs(const struct plan *plan)
 static void form_gang(struct stages *stages)
 {
     struct plan *plan = stages->plan;
+    // In a loop with one entry, OpenCL C has all work-items reach a barrier in the same turn.
+    bool was_reducible = is_reducible(stages->kernel);
     normalise_all_flow(stages);
+    if (!was_reducible)
+        gather_barriers(stages->kernel);
     bool in_lanes = wants_lanes(stages->kernel, plan);
     if (in_lanes)
         prepare_lanes(stages);

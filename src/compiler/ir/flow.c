@@ -57,8 +57,7 @@ static block_list post_order(LLVMValueRef function)
     return order;
 }
 
-// Whether each edge that goes backwards leads to a block that dominates it.
-static bool is_reducible(LLVMValueRef function)
+bool is_reducible(LLVMValueRef function)
 {
     block_list order = post_order(function);
     struct llvm_control_flow *analysis = llvm_analyse_control_flow(function);

@@ -1,5 +1,6 @@
 compiler_sources += files(
   'choose_inlining.c',
+  'gather_barriers.c',
   'guard_division.c',
   'loosen_calls.c',
   'lower_address_space_queries.c',

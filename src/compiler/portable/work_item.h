@@ -11,5 +11,7 @@
 void loosen_calls(LLVMValueRef kernel);
 void choose_inlining(LLVMValueRef kernel);
 bool settle_floats(LLVMValueRef function, bool has_fma);
+// Takes and leaves the form of normalise_flow.
+bool gather_barriers(LLVMValueRef function);
 void mark_aliases(LLVMValueRef kernel, bool disjoint);
 bool are_marked_apart(LLVMValueRef first, LLVMValueRef second);

@@ -10,7 +10,6 @@ compiler_sources += files(
   'expand_intrinsics.c',
   'flatten_flow.c',
   'fold_promised_words.c',
-  'gather_barriers.c',
   'infer_spaces.c',
   'lower_division.c',
   'lower_to_launch_block.c',

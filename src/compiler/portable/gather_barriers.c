@@ -12,7 +12,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/flow.h"
 #include "compiler/ir/pipeline.h"
-#include "compiler/spirv/passes.h"
+#include "compiler/portable/work_item.h"
 
 #include <stdlib.h>
 
