@@ -1,7 +1,11 @@
 subdir('client')
 
 # Asked directly, since meson finds only the LLVM versions that were out when it was.
-llvm_config = find_program('llvm-config-22', 'llvm-config', version: ['>= 22', '< 23'])
+# Two searches, because a build with Mesa names another LLVM as llvm-config in its native file.
+llvm_config = find_program('llvm-config-22', required: false)
+if not llvm_config.found()
+  llvm_config = find_program('llvm-config', version: ['>= 22', '< 23'])
+endif
 llvm_bindir = run_command(llvm_config, '--bindir', check: true).stdout().strip()
 llvm_libdir = run_command(llvm_config, '--libdir', check: true).stdout().strip()
 llvm = declare_dependency(

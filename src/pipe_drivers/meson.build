@@ -1,3 +1,4 @@
 subdir('cpu')
+subdir('mesa')
 
 driver_list = files('drivers.c')

@@ -4,6 +4,8 @@
 
 #include "alsike/compiler/request.h"
 
+#include <limits.h>
+
 // On success the caller owns *program.
 enum als_compile_status als_compile(const struct als_compile_request *request, struct als_program **program,
                                     struct als_bytes *log);
@@ -20,3 +22,5 @@ bool als_recall_note(const struct als_generate_request *request, void *note, siz
 
 // Whether the program that the compiler needs for SPIR-V is installed. It does not start the compiler.
 bool als_reads_spirv(void);
+// Where a file of this name would be if it were installed with the compiler. False if there is no telling.
+bool als_path_beside_compiler(const char *name, char path[PATH_MAX]);

@@ -98,3 +98,10 @@ bool als_reads_spirv(void)
     char path[PATH_MAX];
     return find_translator(service_settings()->compiler, path);
 }
+
+bool als_path_beside_compiler(const char *name, char path[PATH_MAX])
+{
+    const char *compiler = service_settings()->compiler;
+    const char *slash = strrchr(compiler, '/');
+    return slash && snprintf(path, PATH_MAX, "%.*s/%s", (int)(slash - compiler), compiler, name) < PATH_MAX;
+}
