@@ -21,6 +21,9 @@ unit_test = declare_dependency(
   dependencies: [cmocka, threads, cc.find_library('m')],
 )
 
+# The programs that hold on any device, by name. They skip what the device does not offer.
+device_tests = {}
+
 python = find_program('python3')
 clinfo = find_program('clinfo', required: false)
 
@@ -43,3 +46,4 @@ subdir('random')
 subdir('compiler_service')
 subdir('cluster')
 subdir('applications')
+subdir('mesa')

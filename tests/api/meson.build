@@ -23,6 +23,7 @@ remote_test = test_defaults + {
 foreach name : ['buffers', 'events', 'images', 'objects', 'scheduling', 'svm']
   program = executable(name, name + '.c', dependencies: harness)
   test('api ' + name, program, suite: 'library', kwargs: test_defaults)
+  device_tests += {'api ' + name: program}
   if name in ['buffers', 'events', 'images', 'svm']
     test('api ' + name + ' with separate memory', program, suite: 'library', kwargs: remote_test)
   endif

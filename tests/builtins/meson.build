@@ -14,6 +14,7 @@ foreach name, sources : {
 }
   program = executable(name, sources, dependencies: builtin_test)
   test('builtin_' + name, program, kwargs: test_defaults)
+  device_tests += {'builtin_' + name: program}
   if name != 'facts'
     test('builtin_' + name + '_long', program, args: '--long', suite: 'long', kwargs: test_defaults)
   endif

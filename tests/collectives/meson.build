@@ -1,3 +1,5 @@
 foreach name : ['group_arithmetic', 'sub_groups']
-  test('collectives ' + name, executable(name, name + '.c', dependencies: harness), kwargs: test_defaults)
+  program = executable(name, name + '.c', dependencies: harness)
+  test('collectives ' + name, program, kwargs: test_defaults)
+  device_tests += {'collectives ' + name: program}
 endforeach

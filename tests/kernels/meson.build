@@ -1,6 +1,7 @@
 foreach name : ['async_copies', 'atomics', 'image_formats', 'image_sampling', 'schedules', 'work_items']
   program = executable(name, name + '.c', dependencies: [harness, util])
   test(name, program, suite: 'library', kwargs: test_defaults)
+  device_tests += {name: program}
   test(name + '_general_sse2', program, suite: 'long', kwargs: test_defaults + {
     'env': test_environment + {'ALSIKE_CPU_SPECIALISE': '0', 'ALSIKE_CPU_FEATURES': 'sse2'},
   })

@@ -1,6 +1,7 @@
 foreach name : ['building', 'kernels', 'launches', 'linking', 'object_arguments', 'printing']
   program = executable(name, name + '.c', dependencies: harness)
   test('programs ' + name, program, suite: 'library', kwargs: test_defaults)
+  device_tests += {'programs ' + name: program}
   if name in ['building', 'kernels', 'printing']
     test('programs ' + name + ' with separate memory', program, suite: 'library', kwargs: remote_test)
   endif
