@@ -5,3 +5,4 @@ halo_exchange_source = files('halo_exchange.c')
 if mpi.found()
   executable('halo_exchange', halo_exchange_source, dependencies: [opencl, mpi])
 endif
+run_kernel = executable('run_kernel', 'run_kernel.c', dependencies: opencl)

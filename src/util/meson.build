@@ -3,6 +3,7 @@ util = declare_dependency(
     files(
       'bytes.c',
       'debug.c',
+      'dump.c',
       'printf_directive.c',
       'thread.c',
     ),

@@ -15,6 +15,14 @@ enum als_compile_status als_link(const struct als_link_request *request, struct 
 enum als_compile_status als_generate(const struct als_generate_request *request, struct als_bytes *code,
                                      struct als_bytes *log);
 
+// The same three jobs, for one of their listings (compiler/client/listings.h) in place of their result.
+enum als_compile_status als_list_compiled(const struct als_compile_request *request, const char *listing,
+                                          struct als_bytes *text, struct als_bytes *log);
+enum als_compile_status als_list_linked(const struct als_link_request *request, const char *listing,
+                                        struct als_bytes *text, struct als_bytes *log);
+enum als_compile_status als_list_kernel(const struct als_generate_request *request, const char *listing,
+                                        struct als_bytes *text, struct als_bytes *log);
+
 // A driver's note of `size` bytes on a kernel's variant, such as which code was fastest for it. It lasts as a
 // cache entry does.
 void als_keep_note(const struct als_generate_request *request, const void *note, size_t size);

@@ -46,6 +46,12 @@ enum als_cpu_choice {
     ALS_CPU_TILE_GROUPS = 1 << 4,     // the driver's own: the order of work-groups
 };
 
+// Code with any of these needs an als_cpu_watch in its arena.
+enum als_cpu_check {
+    ALS_CPU_CHECK_BOUNDS = 1 << 0, // and barriers
+    ALS_CPU_CHECK_TIME = 1 << 1,
+};
+
 #define ALS_CPU_SMALL_LIMIT 0x7fff0000u
 #define ALS_CPU_FEW_LIMIT 32
 #define ALS_CPU_TALL_LIMIT 16
@@ -66,6 +72,7 @@ struct als_cpu_variant {
     uint32_t choices;
     uint32_t width; // work-items of one row run at once: 0 lets the compiler choose, 1 is plain scalar code
     uint32_t rows;  // rows run at once: 0 lets the compiler choose
+    uint32_t checks;
     uint32_t known_count;
     struct als_cpu_known_word known[ALS_CPU_MAX_KNOWN_WORDS];
 };
@@ -101,6 +108,7 @@ struct als_cpu_arena {
     char *state;         // what work-items keep across barriers
     char *private_begin; // this range holds `state` and the stack that the code runs on
     char *private_end;
+    struct als_cpu_watch *watch; // of cpu_watch.h
 };
 
 struct als_cpu_needs {
@@ -111,6 +119,8 @@ struct als_cpu_needs {
     uint32_t rows;
     // The code takes any local size, as if the kernel lacked ALS_KERNEL_SEES_GROUPS.
     uint32_t ignores_groups;
+    // It has debug information, and is easiest to follow on one thread.
+    uint32_t is_for_debugger;
 
     // What else the driver may find worth timing.
     uint32_t instructions; // of the final IR, as a measure of the time to build

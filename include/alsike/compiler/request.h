@@ -13,11 +13,18 @@ enum als_compile_status {
     ALS_COMPILE_NO_MEMORY,
 };
 
+// What the front end keeps, for the sake of messages about a kernel.
+enum als_aid {
+    ALS_KEEP_LINES = 1 << 0,     // line tables, with the source's text and the names of variables
+    ALS_KEEP_VARIABLES = 1 << 1, // private arrays and structures, with every access to them
+};
+
 // What a device's programs are compiled for.
 struct als_target {
     const char *family; // "cpu": picks the back end, and says which devices can share a binary
     als_feature_set features;
     bool fast_fma;
+    uint32_t aids;
 };
 
 enum als_language {
@@ -50,6 +57,8 @@ struct als_compile_request {
     const struct als_header *headers;
     size_t constant_count;
     const struct als_specialization_constant *constants;
+    const char *name;        // the source's path, for messages and #include; NULL if it has none
+    const char *source_copy; // the client's own: a file to save the source in, for debuggers; or NULL
 };
 
 // Programs in, a library (if the options ask for one) or an executable out.

@@ -103,6 +103,8 @@ void llvm_move_body(LLVMValueRef to, LLVMValueRef from)
     auto *source = unwrap<Function>(from);
     auto *destination = unwrap<Function>(to);
     destination->splice(destination->end(), source);
+    destination->setSubprogram(source->getSubprogram());
+    source->setSubprogram(nullptr);
     for (Argument &parameter : source->args()) {
         if (!parameter.use_empty())
             parameter.replaceAllUsesWith(destination->getArg(parameter.getArgNo()));

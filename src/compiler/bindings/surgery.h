@@ -40,7 +40,8 @@ LLVMBasicBlockRef llvm_split_block(LLVMValueRef instruction);
 LLVMBasicBlockRef llvm_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
 // Operands defined in the block refer to their copies; all others, and the successors, stay.
 LLVMBasicBlockRef llvm_clone_block(LLVMBasicBlockRef block);
-// Moves all blocks into an empty function whose first parameters match those of `from`.
+// Moves all blocks, and the debug information, into an empty function whose first parameters match those of
+// `from`.
 void llvm_move_body(LLVMValueRef to, LLVMValueRef from);
 // Replaces constant expressions that use the constant by instructions.
 void llvm_expand_constant_users(LLVMValueRef constant);

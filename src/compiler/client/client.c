@@ -5,7 +5,9 @@
 #include "compiler/client/identity.h"
 #include "compiler/client/manifest.h"
 #include "compiler/client/settings.h"
+#include "compiler/client/source_copy.h"
 #include "util/debug.h"
+#include "util/dump.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -144,8 +146,30 @@ static enum als_compile_status ask_compiler(struct errand *errand)
     return status;
 }
 
+// Listings are never cached.
+static enum als_compile_status ask_for_listing(struct job_request request, struct als_bytes *text,
+                                               struct als_bytes *log)
+{
+    return ask_compiler(&(struct errand){request, "a listing", .code = text, .log = log});
+}
+
+// A job of its own, so that it happens whatever the cache holds, and cannot change what the application gets.
+static void dump(const struct errand *errand)
+{
+    char prefix[PATH_MAX];
+    if (!als_dump_path(errand->program ? "program" : errand->subject, "", prefix))
+        return;
+    struct job_request request = errand->request;
+    request.listing.prefix = prefix;
+    struct als_bytes nothing = {0}, log = {0};
+    ask_for_listing(request, &nothing, &log);
+    als_bytes_free(&nothing);
+    als_bytes_free(&log);
+}
+
 static enum als_compile_status run_errand(struct errand *errand)
 {
+    dump(errand);
     if (!disk_cache_open(&errand->cache))
         return ask_compiler(errand);
 
@@ -185,12 +209,15 @@ enum als_compile_status als_compile(const struct als_compile_request *request, s
     *program = NULL;
     if (!source_fits(request, log))
         return ALS_COMPILE_FAILED;
-    return run_errand(&(struct errand){
+    struct errand errand = {
         .request = {JOB_COMPILE, .compile = *request},
         .subject = "a compiled program",
         .program = program,
         .log = log,
-    });
+    };
+    char copy[PATH_MAX];
+    errand.request.compile.source_copy = place_source_copy(request, copy) ? copy : NULL;
+    return run_errand(&errand);
 }
 
 enum als_compile_status als_link(const struct als_link_request *request, struct als_program **program,
@@ -214,6 +241,26 @@ enum als_compile_status als_generate(const struct als_generate_request *request,
         .code = code,
         .log = log,
     });
+}
+
+enum als_compile_status als_list_compiled(const struct als_compile_request *request, const char *listing,
+                                          struct als_bytes *text, struct als_bytes *log)
+{
+    if (!source_fits(request, log))
+        return ALS_COMPILE_FAILED;
+    return ask_for_listing((struct job_request){JOB_COMPILE, .compile = *request, {listing}}, text, log);
+}
+
+enum als_compile_status als_list_linked(const struct als_link_request *request, const char *listing,
+                                        struct als_bytes *text, struct als_bytes *log)
+{
+    return ask_for_listing((struct job_request){JOB_LINK, .link = *request, {listing}}, text, log);
+}
+
+enum als_compile_status als_list_kernel(const struct als_generate_request *request, const char *listing,
+                                        struct als_bytes *text, struct als_bytes *log)
+{
+    return ask_for_listing((struct job_request){JOB_GENERATE, .generate = *request, {listing}}, text, log);
 }
 
 // Opens the cache if it returns true.

@@ -7,6 +7,7 @@ static void encode_target(struct als_bytes *output, const struct als_target *tar
     encode_string(output, target->family);
     encode_number(output, target->features);
     encode_number(output, target->fast_fma);
+    encode_number(output, target->aids);
 }
 
 static void decode_target(struct decoder *input, struct als_target *target)
@@ -14,6 +15,13 @@ static void decode_target(struct decoder *input, struct als_target *target)
     target->family = decode_string(input);
     target->features = decode_number(input);
     target->fast_fma = decode_bounded(input, 1);
+    target->aids = (uint32_t)decode_bounded(input, UINT32_MAX);
+}
+
+static const char *decode_optional_string(struct decoder *input)
+{
+    const char *string = decode_string(input);
+    return string[0] ? string : NULL;
 }
 
 static void encode_program(struct als_bytes *output, const struct als_program *program,
@@ -40,6 +48,8 @@ static void encode_compile(struct als_bytes *output, const struct als_compile_re
     encode_number(output, request->language);
     encode_block(output, request->input, request->input_size);
     encode_string(output, request->options);
+    encode_string(output, request->name);
+    encode_string(output, request->source_copy);
     encode_number(output, request->header_count);
     for (size_t i = 0; i < request->header_count; i++) {
         encode_string(output, request->headers[i].name);
@@ -62,6 +72,8 @@ static bool decode_compile(struct decoder *input, struct als_compile_request *re
     request->input = source.data;
     request->input_size = source.size;
     request->options = decode_string(input);
+    request->name = decode_optional_string(input);
+    request->source_copy = decode_optional_string(input);
 
     request->header_count = decode_count(input);
     struct als_header *headers = calloc(request->header_count + 1, sizeof *headers);
@@ -134,6 +146,8 @@ static bool decode_generate(struct decoder *input, struct als_generate_request *
 void encode_request(const struct job_request *request, enum program_form form, struct als_bytes *output)
 {
     encode_number(output, request->kind);
+    encode_string(output, request->listing.name);
+    encode_string(output, request->listing.prefix);
     switch (request->kind) {
     case JOB_COMPILE:
         encode_compile(output, &request->compile);
@@ -151,6 +165,8 @@ bool decode_request(struct decoder input, struct job_request *request, struct al
 {
     memset(request, 0, sizeof *request);
     request->kind = (enum job_kind)decode_bounded(&input, JOB_GENERATE);
+    request->listing.name = decode_optional_string(&input);
+    request->listing.prefix = decode_optional_string(&input);
     bool decoded = false;
     switch (request->kind) {
     case JOB_COMPILE:

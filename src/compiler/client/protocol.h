@@ -14,6 +14,7 @@
 
 #include "alsike/compiler/request.h"
 #include "compiler/client/encoding.h"
+#include "compiler/client/listings.h"
 
 #define PROTOCOL_RELEASE "alsike-compiler " ALSIKE_VERSION ", protocol 1"
 #define JOB_STARTED 1
@@ -50,6 +51,7 @@ struct job_request {
         struct als_link_request link;
         struct als_generate_request generate;
     };
+    struct listing_request listing;
 };
 
 enum program_form {

@@ -1,30 +1,46 @@
 #include "compiler/cpu/backend.h"
 
+#include "compiler/cpu/report.h"
 #include "compiler/cpu/stages.h"
+#include "compiler/ir/list_module.h"
 #include "compiler/ir/pipeline.h"
 #include "compiler/portable/prepare_kernel.h"
 
 #include <llvm-c/Core.h>
-#include <stdlib.h>
 #include <string.h>
 
-// Writes each stage to the folder that ALSIKE_DUMP names.
-struct dumper {
-    struct stage_observer observer;
-    const char *folder;
-    const char *kernel;
-    unsigned stage;
-};
-
-static void dump_stage(struct stage_observer *observer, const char *stage, LLVMModuleRef module)
+static void list_stage(struct stage_observer *observer, const char *stage, LLVMModuleRef module)
 {
-    struct dumper *dumper = (struct dumper *)observer;
-    struct als_bytes path = {0};
-    als_bytes_printf(&path, "%s/%s.%u-%s.ll", dumper->folder, dumper->kernel, ++dumper->stage, stage);
-    char *error = NULL;
-    if (!strchr(dumper->kernel, '/') && LLVMPrintModuleToFile(module, als_bytes_text(&path), &error))
-        LLVMDisposeMessage(error);
-    als_bytes_free(&path);
+    (void)observer;
+    list_module(module, stage);
+}
+
+// From a compilation of its own, since the lines that it needs would clutter the other listings.
+static void list_report(const struct als_generate_request *request, const struct plan *plan,
+                        struct als_bytes *log)
+{
+    LLVMContextRef context = LLVMContextCreate();
+    LLVMModuleRef module =
+        prepare_kernel(context, request->program, request->kernel, &plan->machine->abilities, log);
+    struct als_bytes text = {0};
+    if (module) {
+        write_report(module, *plan, &text);
+        add_listing("report", text.data, text.size);
+    }
+    als_bytes_free(&text);
+    LLVMContextDispose(context);
+}
+
+// Of several symbols at one address, profilers show one that is not weak.
+static void name_entry(LLVMModuleRef module, const char *kernel)
+{
+    if (LLVMGetNamedFunction(module, kernel) || strncmp(kernel, "llvm.", strlen("llvm.")) == 0)
+        return;
+    LLVMValueRef entry = LLVMGetNamedFunction(module, ALS_CPU_ENTRY_NAME);
+    LLVMSetValueName2(entry, kernel, strlen(kernel));
+    LLVMSetLinkage(entry, LLVMInternalLinkage);
+    LLVMSetLinkage(LLVMAddAlias2(module, LLVMGlobalGetValueType(entry), 0, entry, ALS_CPU_ENTRY_NAME),
+                   LLVMWeakAnyLinkage);
 }
 
 static bool is_power_of_two_up_to(uint32_t value, uint32_t limit)
@@ -55,14 +71,20 @@ enum als_compile_status generate_cpu_code(const struct als_generate_request *req
         return ALS_COMPILE_FAILED;
 
     struct plan plan = {&variant, &request->program->kernels[request->kernel], &machine};
-    struct dumper dumper = {{dump_stage}, getenv("ALSIKE_DUMP"), plan.kernel->name};
+    const struct plan asked = plan;
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module =
         prepare_kernel(context, request->program, request->kernel, &machine.abilities, log);
-    if (module)
-        compile_work_group(module, &plan, dumper.folder ? &dumper.observer : NULL);
-    bool made = module && verify_module(module, "the work-group compiler", log) &&
-                machine_emit(&machine, module, code, log);
+    if (module) {
+        compile_work_group(module, &plan, &(struct stage_observer){list_stage});
+        name_entry(module, plan.kernel->name);
+    }
+    bool made = module && verify_module(module, "the work-group compiler", log);
+    if (made)
+        list_assembly(module, machine.target);
+    made = made && machine_emit(&machine, module, code, log);
+    if (made && wants_listing("report"))
+        list_report(request, &asked, log);
     LLVMContextDispose(context);
     machine_close(&machine);
     return made ? ALS_COMPILE_OK : ALS_COMPILE_FAILED;

@@ -9,6 +9,7 @@
 #include "compiler/bindings/surgery.h"
 #include "compiler/cpu/context.h"
 #include "compiler/cpu/lanes.h"
+#include "compiler/cpu/report.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/pipeline.h"
 #include "compiler/ir/ssa.h"
@@ -320,6 +321,8 @@ static void emit_block(struct linearizer *l, int node)
     }
 
     FOR_EACH_IN_BLOCK (instruction, flow_node->block) {
+        if (v->module->plan->report)
+            report_instruction(v, instruction);
         if (LLVMIsAPHINode(instruction) || LLVMIsATerminatorInst(instruction))
             continue;
         unsigned rows = rows_of(l, instruction);

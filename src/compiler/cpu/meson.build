@@ -7,6 +7,8 @@ compiler_sources += files(
   'choose_gang.c',
   'context.c',
   'cut_regions.c',
+  'debugger.c',
+  'debugger_variables.c',
   'defer_retries.c',
   'dissolve_groups.c',
   'divergence.c',
@@ -31,6 +33,9 @@ compiler_sources += files(
   'profile.c',
   'relax_volatile.c',
   'replicate.c',
+  'report.c',
+  'report_lanes.c',
+  'report_work_group.c',
   'scatter_gather.c',
   'shapes.c',
   'stages.c',
@@ -45,6 +50,7 @@ compiler_sources += files(
   'widen_elements.c',
   'widen_masks.c',
 )
+subdir('checks')
 foreach architecture : ['x86_64', 'aarch64']
   compiler_sources += custom_target(
     input: 'machine_support.c',

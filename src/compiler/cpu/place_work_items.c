@@ -79,6 +79,7 @@ static void guard_kernel(LLVMBuilderRef builder, LLVMValueRef kernel, const stru
             LLVMInsertIntoBuilder(builder, variable);
         }
     }
+    LLVMSetCurrentDebugLocation2(builder, NULL); // a report is not to blame the first line for this test
     LLVMValueRef in_row = build_inside_test(builder, plan, 0);
     LLVMValueRef in_column = build_inside_test(builder, plan, 1);
     if (!in_row && !in_column)
@@ -88,6 +89,7 @@ static void guard_kernel(LLVMBuilderRef builder, LLVMValueRef kernel, const stru
                                               : in_column;
     LLVMBasicBlockRef exit = find_exit(builder, kernel);
     LLVMPositionBuilderBefore(builder, branch);
+    LLVMSetCurrentDebugLocation2(builder, NULL);
     LLVMBuildCondBr(builder, inside, body, exit);
     LLVMInstructionEraseFromParent(branch);
 }

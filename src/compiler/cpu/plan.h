@@ -29,6 +29,7 @@ struct plan {
     const struct machine *machine;
     struct gang gang;
     struct lane_costs costs;
+    struct report *report; // of report.h, or NULL
 };
 
 static inline bool promises(const struct plan *plan, enum als_cpu_promise promise)

@@ -2,9 +2,12 @@
 // widen counters to 64 bits, thread jumps into irreducible flow, and copy loops on conditions that diverge.
 #include "compiler/cpu/stages.h"
 
+#include "compiler/cpu/checks/checks.h"
 #include "compiler/cpu/context.h"
+#include "compiler/cpu/debugger.h"
 #include "compiler/cpu/passes.h"
 #include "compiler/cpu/regions.h"
+#include "compiler/cpu/report.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/flow.h"
@@ -63,7 +66,8 @@ static void optimise(const struct stages *stages, const char *passes)
 static void normalise(struct stages *stages)
 {
     // Instructions move between functions here, and their places in the source would not follow.
-    LLVMStripModuleDebugInfo(stages->module);
+    if (!stages->plan->report)
+        LLVMStripModuleDebugInfo(stages->module);
     loosen_calls(stages->kernel);
     optimise(stages, "function(" TIDY ")");
     choose_inlining(stages->kernel);
@@ -173,6 +177,8 @@ static void form_gang(struct stages *stages)
         prepare_lanes(stages);
     struct polling polling = mark_yields(stages->kernel);
     plan->gang = in_lanes ? choose_gang(stages->kernel, plan, polling, &stages->needs) : (struct gang){1, 1};
+    if (plan->report)
+        report_gang(plan, stages->kernel, polling);
     if (polling.waits && plan->gang.width > 1)
         defer_retries(stages->kernel);
     place_work_items(stages->kernel, plan);
@@ -229,6 +235,10 @@ static void form_work_group(struct stages *stages)
     struct regions regions;
     cut_regions(stages->kernel, &regions);
     finish_stage(stages, "regions");
+    if (stages->plan->report)
+        report_regions(stages->plan, &regions);
+    if (stages->plan->variant->checks)
+        finish_checks(regions.step, stages->plan);
     FOR_EACH_DEFINITION (function, stages->module)
         lower_local_atomics(function);
     regions.step = pass_context(regions.step);
@@ -275,10 +285,17 @@ void compile_work_group(LLVMModuleRef module, struct plan *plan, struct stage_ob
     free_name(module, ALS_CPU_ENTRY_NAME);
     free_name(module, ALS_CPU_NEEDS_NAME);
     const struct plan asked = *plan;
-    normalise(&stages);
-    specialise(&stages);
-    form_gang(&stages);
-    form_work_group(&stages);
+    bool for_debugger = !plan->report && wants_debugger(stages.kernel, plan);
+    if (plan->variant->checks & ALS_CPU_CHECK_BOUNDS)
+        add_checks(stages.kernel, plan);
+    if (for_debugger) {
+        compile_for_debugger(stages.kernel, plan, &stages.needs);
+    } else {
+        normalise(&stages);
+        specialise(&stages);
+        form_gang(&stages);
+        form_work_group(&stages);
+    }
     export_needs(&stages);
     finish_stage(&stages, "final");
     plan->variant = asked.variant;

@@ -75,12 +75,16 @@ static enum als_compile_status make_program(LLVMModuleRef module, enum als_progr
                                             const struct als_target *target, const char *options,
                                             struct als_program **result, struct als_bytes *log)
 {
+    list_program(module, log);
     struct als_program *program = allocate(1, sizeof(*program));
     program->kind = kind;
     program->family = format_text("%s", target->family);
     program->options = format_text("%s", options ? options : "");
     if (kind == ALS_PROGRAM_EXECUTABLE) {
-        run_passes(module, "function(sroa<preserve-cfg>)", NULL);
+        // SROA deletes an access that is plainly outside its variable.
+        run_passes(module,
+                   target->aids & ALS_KEEP_VARIABLES ? "function(mem2reg)" : "function(sroa<preserve-cfg>)",
+                   NULL);
         program->variable_bytes = lower_program_variables(module);
         if (!describe_kernels(module, program, log)) {
             als_program_free(program);

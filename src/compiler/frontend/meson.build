@@ -9,6 +9,7 @@ compiler_sources += files(
   'describe_signature.c',
   'fold_kernel_stubs.c',
   'frontend.c',
+  'list_program.c',
   'lower_program_variables.c',
   'mangling.c',
   'options.c',

@@ -19,6 +19,9 @@ bool define_poison(LLVMModuleRef module);
 bool resolve_builtins(LLVMModuleRef module);
 void remove_unreachable(LLVMModuleRef module);
 bool check_executable(LLVMModuleRef module, const struct als_target *target, struct als_bytes *log);
+// For ALSIKE_DUMP and alsike-cc; it changes nothing.
+void list_program(LLVMModuleRef module, struct als_bytes *log);
+bool validate_spirv(const uint32_t *words, size_t count, struct als_bytes *log);
 // Returns the size of the block.
 uint64_t lower_program_variables(LLVMModuleRef module);
 // Fills the program's kernels.

@@ -1,8 +1,10 @@
 // OpenCL C and C++ for OpenCL, through Clang.
+#include "compiler/client/listings.h"
 #include "compiler/frontend/inputs.h"
 #include "compiler/frontend/passes.h"
 #include "compiler/frontend/source_files.h"
 
+#include <stdio.h>
 #include <string.h>
 
 static const struct feature {
@@ -97,8 +99,12 @@ static word_list make_arguments(const struct als_compile_request *request, const
                               ? "-x clcpp -fno-threadsafe-statics -fc++-static-destructors=none"
                               : "-x cl");
     add_features(&arguments, &request->target, options->language);
-    if (!(options->flags & OPTION_DEBUG))
+    if (request->target.aids & ALS_KEEP_LINES)
+        add_words(&arguments, "-debug-info-kind=line-tables-only -dwarf-version=5 -gembed-source");
+    else if (!(options->flags & OPTION_DEBUG))
         add_words(&arguments, "-discard-value-names");
+    if (request->source_copy)
+        add_word(&arguments, "-fdebug-prefix-map=" SOURCE_NAME "=%s", request->source_copy);
     // These were warnings when most kernels were written.
     if (!(options->flags & OPTION_WARNINGS_ARE_ERRORS))
         add_words(&arguments, "-Wno-error=incompatible-pointer-types -Wno-error=int-conversion "
@@ -108,8 +114,21 @@ static word_list make_arguments(const struct als_compile_request *request, const
         add_words(&arguments, "-I.");
     for (size_t i = 0; i < options->clang_arguments.count; i++)
         add_word(&arguments, "%s", options->clang_arguments.items[i]);
-    add_words(&arguments, "-I. " SOURCE_NAME);
+    add_words(&arguments, "-I.");
+    add_word(&arguments, "%s", source_name(request));
     return arguments;
+}
+
+// The copy counts as a file that the build read, so that a build from the cache never lacks it.
+static void save_source(const struct als_compile_request *request, struct file_observer *observer)
+{
+    add_listing("cl", request->input, request->input_size);
+    FILE *file = request->source_copy && observer ? fopen(request->source_copy, "w") : NULL;
+    if (!file)
+        return;
+    fwrite(request->input, 1, request->input_size, file);
+    fclose(file);
+    observer->saw(observer, request->source_copy, request->input, request->input_size);
 }
 
 enum als_compile_status read_source(LLVMContextRef context, const struct als_compile_request *request,
@@ -120,6 +139,7 @@ enum als_compile_status read_source(LLVMContextRef context, const struct als_com
         als_bytes_printf(log, "error: the device does not support C++ for OpenCL\n");
         return ALS_COMPILE_BAD_OPTIONS;
     }
+    save_source(request, observer);
     word_list arguments = make_arguments(request, options);
     struct source_files files;
     open_source_files(&files, request, observer, log);

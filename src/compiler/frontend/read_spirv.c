@@ -4,6 +4,7 @@
 // As a process of its own it can do no harm, and its bitcode loads here as long as its LLVM is no newer.
 #include "compiler/client/translator.h"
 #include "compiler/frontend/inputs.h"
+#include "compiler/frontend/passes.h"
 #include "compiler/ir/map.h"
 
 #include <errno.h>
@@ -29,7 +30,7 @@ enum {
 // LLVM's SPIR-V back end passes printf a pointer to an array, which older validators refuse.
 #define HARMLESS_COMPLAINT "printf: expected Format data type to be 8-bit int"
 
-static bool validate(const uint32_t *words, size_t count, struct als_bytes *log)
+bool validate_spirv(const uint32_t *words, size_t count, struct als_bytes *log)
 {
     spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
     spv_diagnostic diagnostic = NULL;
@@ -151,7 +152,7 @@ enum als_compile_status read_spirv(LLVMContextRef context, const struct als_comp
     enum als_compile_status status = ALS_COMPILE_BAD_INPUT;
     if (request->input_size % sizeof(*words) || count < HEADER_WORDS || words[0] != MAGIC) {
         als_bytes_printf(log, "error: invalid SPIR-V: not a module in the host's byte order\n");
-    } else if (validate(words, count, log)) {
+    } else if (validate_spirv(words, count, log)) {
         specialize(words, count, request);
         status = translate(words, request->input_size, &bitcode, log);
     }

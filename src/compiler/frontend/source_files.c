@@ -124,7 +124,7 @@ static bool open_file(struct clang_host *host, const char *path, struct clang_fi
         *file = (struct clang_file){base_header, strlen(base_header), {MEMORY_DEVICE, 0}};
         return true;
     }
-    if (strcmp(path, SOURCE_NAME) == 0) {
+    if (strcmp(path, source_name(request)) == 0) {
         *file = (struct clang_file){.identity = {MEMORY_DEVICE, 1}};
         add_text(files, request->input, request->input_size, file);
         return true;

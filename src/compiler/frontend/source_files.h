@@ -9,6 +9,11 @@
 #define SOURCE_NAME "<source>"
 #define BASE_HEADER_NAME "/<built-in>/opencl-c-base.h"
 
+static inline const char *source_name(const struct als_compile_request *request)
+{
+    return request->name ? request->name : SOURCE_NAME;
+}
+
 // The request's headers appear in the working directory.
 struct source_files {
     struct clang_host host;

@@ -4,8 +4,10 @@ compiler_sources += files(
   'expand_class_tests.c',
   'expand_transfers.c',
   'flow.c',
+  'list_module.c',
   'map.c',
   'memory.c',
   'pipeline.c',
+  'source_place.c',
   'ssa.c',
 )

@@ -42,9 +42,21 @@ static enum als_compile_status perform(const struct job_request *request, struct
     enum als_compile_status status =
         request->kind == JOB_LINK ? link_programs(&request->link, &program, &job->log)
                                   : compile_program(&request->compile, &job->observer, &program, &job->log);
-    if (status == ALS_COMPILE_OK)
+    if (status == ALS_COMPILE_OK) {
         als_program_write(program, &job->result);
+        add_listing("bin", job->result.data, job->result.size);
+    }
     return status;
+}
+
+static enum als_compile_status perform_or_list(const struct job_request *request, struct job *job)
+{
+    bool lists = open_listings(&request->listing);
+    enum als_compile_status status = perform(request, job);
+    if (!lists || status != ALS_COMPILE_OK)
+        return status;
+    als_bytes_free(&job->result);
+    return close_listings(&job->result, &job->log) ? ALS_COMPILE_OK : ALS_COMPILE_FAILED;
 }
 
 static struct decoder view_of(const struct als_bytes *bytes)
@@ -72,7 +84,7 @@ void run_job(int data, size_t request_bytes)
     struct job_request request;
     struct job_reply reply = {ALS_COMPILE_BAD_INPUT};
     if (decode_request(view_of(&input), &request, &job.log))
-        reply.status = perform(&request, &job);
+        reply.status = perform_or_list(&request, &job);
     if (job.result.failed)
         reply.status = ALS_COMPILE_NO_MEMORY;
     reply.cacheable = job.cacheable && !job.manifest.failed && !job.log.failed;

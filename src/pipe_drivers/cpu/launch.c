@@ -30,6 +30,7 @@ static void gather_facts(const struct cpu_screen *screen, const struct cpu_kerne
     facts->features = screen->features;
     facts->width = settings->width;
     facts->rows = settings->rows;
+    facts->checks = settings->checks;
     if (!settings->specialise)
         return;
 
@@ -127,8 +128,10 @@ static enum als_pipe_status run_attempt(struct cpu_context *context, struct cpu_
     };
     if (attempt->build->recipe.choices & ALS_CPU_TILE_GROUPS)
         job.tiling = choose_tiling(block);
+    if (cpu_settings()->checks && !(job.watch = begin_watch(kernel->info, launch)))
+        return ALS_PIPE_NO_HOST_MEMORY;
     share_out(&context->team, kernel, &job, count_grid_items(grid));
-    return ALS_PIPE_OK;
+    return job.watch ? end_watch(job.watch, &context->error) : ALS_PIPE_OK;
 }
 
 enum als_pipe_status cpu_launch_grid(struct als_pipe_context *context, struct als_pipe_compute_state *state,

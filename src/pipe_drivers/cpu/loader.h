@@ -7,6 +7,8 @@ struct loaded_code {
     void *handle;
     als_cpu_entry *entry;
     struct als_cpu_needs needs;
+    int descriptor; // of its file, if that is still open; else -1
+    uint64_t inode;
 };
 
 // `name` shows in the process's memory map.

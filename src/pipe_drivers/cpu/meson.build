@@ -1,10 +1,12 @@
 cpu_driver_sources = files(
+  'alarm.c',
   'arena.c',
   'arguments.c',
   'call_on_stack.S',
   'candidates.c',
   'context.c',
   'duel.c',
+  'faults.c',
   'grid.c',
   'host.c',
   'host_limits.c',
@@ -21,5 +23,6 @@ cpu_driver_sources = files(
   'share_out.c',
   'transfer.c',
   'version.c',
+  'watch.c',
 )
 library_sources += cpu_driver_sources

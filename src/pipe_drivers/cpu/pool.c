@@ -90,7 +90,8 @@ static void wake_sleeper(atomic_uint *word)
 // Runs a chunk of the share, and returns its number of pieces: 0 if none was left.
 static uint64_t run_chunk(const struct job *job, struct share *share, const struct arena *arena)
 {
-    if (atomic_load_explicit(&share->next, memory_order_relaxed) >= share->end)
+    if (atomic_load_explicit(&share->next, memory_order_relaxed) >= share->end ||
+        (job->is_abandoned && *job->is_abandoned))
         return 0;
     uint64_t first = atomic_fetch_add_explicit(&share->next, job->chunk, memory_order_relaxed);
     if (first >= share->end)

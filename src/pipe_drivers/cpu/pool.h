@@ -13,6 +13,7 @@ struct job {
     uint32_t threads; // the caller's included; at most the team's unit_count
     // If the job is still running after this many nanoseconds, the team's other units join in. 0 is never.
     uint64_t patience;
+    const _Atomic uint32_t *is_abandoned; // NULL, or a flag that leaves the remaining pieces undone
 };
 
 // What one thread at a time needs to run jobs on a range of compute units. It stands in for the first itself.

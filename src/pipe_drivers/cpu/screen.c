@@ -10,6 +10,7 @@
 #include "pipe_drivers/cpu/resource.h"
 #include "pipe_drivers/cpu/settings.h"
 #include "util/debug.h"
+#include "util/dump.h"
 
 #include <CL/cl.h>
 #include <stdlib.h>
@@ -104,6 +105,13 @@ static uint32_t vector_bytes(uint32_t features)
     return features & ALS_CPU_AVX2 ? 32 : 16;
 }
 
+static uint32_t wanted_aids(void)
+{
+    if (cpu_settings()->checks & ALS_CPU_CHECK_BOUNDS)
+        return ALS_KEEP_LINES | ALS_KEEP_VARIABLES;
+    return als_dump_enabled() ? ALS_KEEP_LINES : 0;
+}
+
 static struct als_pipe_caps describe(const struct host_processor *processor, const struct host_limits *limits)
 {
     const uint64_t ieee =
@@ -117,6 +125,7 @@ static struct als_pipe_caps describe(const struct host_processor *processor, con
         .type = CL_DEVICE_TYPE_CPU,
         .target.family = "cpu",
         .target.features = offered_feature_set(),
+        .target.aids = wanted_aids(),
         .target.fast_fma = processor->architecture == ALS_CPU_AARCH64 || processor->features & ALS_CPU_AVX2,
 
         .compute_units = limits->processors,

@@ -1,9 +1,11 @@
 #include "pipe_drivers/cpu/settings.h"
 
 #include "alsike/compiler/cpu_abi.h"
+#include "pipe_drivers/cpu/arithmetic.h"
 #include "util/debug.h"
 
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -53,6 +55,27 @@ static uint32_t read_power_of_two(const char *name, uint32_t highest)
     return 0;
 }
 
+// A check that is silently off would pass for one that found nothing, so these two always complain.
+static void read_checks(void)
+{
+    const char *text = secure_getenv("ALSIKE_CHECK");
+    if (text && strcmp(text, "bounds") == 0)
+        settings.checks |= ALS_CPU_CHECK_BOUNDS;
+    else if (text && *text)
+        fprintf(stderr, "alsike: ignoring ALSIKE_CHECK=%s: the only check is 'bounds'\n", text);
+    // Work-items then meet their faults in order, and the code is sooner made.
+    if (settings.checks && !settings.width)
+        settings.width = 1;
+
+    text = secure_getenv("ALSIKE_TIMEOUT_MS");
+    if (text && text[strspn(text, "0123456789")])
+        fprintf(stderr, "alsike: ignoring ALSIKE_TIMEOUT_MS=%s: not a whole number of milliseconds\n", text);
+    else if (text)
+        settings.timeout_milliseconds = smaller(strtoull(text, NULL, 10), UINT32_MAX);
+    if (settings.timeout_milliseconds)
+        settings.checks |= ALS_CPU_CHECK_TIME;
+}
+
 static void read_settings(void)
 {
     settings.allowed_features = read_features();
@@ -61,6 +84,7 @@ static void read_settings(void)
     settings.threads = read_number("ALSIKE_CPU_THREADS", 1024, 0);
     settings.specialise = read_number("ALSIKE_CPU_SPECIALISE", 1, 1);
     settings.tuning = read_number("ALSIKE_CPU_TUNE", TUNING_EACH, TUNING_HOT);
+    read_checks();
 }
 
 const struct cpu_settings *cpu_settings(void)

@@ -1,4 +1,4 @@
-// The ALSIKE_CPU_ settings, as they were when first asked for.
+// The CPU device's settings, as they were when first asked for.
 #pragma once
 
 #include <stdbool.h>
@@ -15,6 +15,8 @@ struct cpu_settings {
     uint32_t width;            // this and the next two are 0 if not set
     uint32_t rows;
     uint32_t threads;
+    uint32_t checks; // als_cpu_check bits
+    uint32_t timeout_milliseconds;
     bool specialise;
     enum tuning tuning;
 };

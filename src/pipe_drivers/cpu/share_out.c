@@ -22,7 +22,11 @@ static void run_build(const struct kernel_job *job, const struct build *build, c
     for (uint64_t length = count; count; first += length, count -= length) {
         uint64_t group = job->tiling.columns ? find_tiled_run(&job->tiling, first, &length) : first;
         length = smaller(length, count);
-        arena_run(arena, build->code.entry, job->block, group, length, job->flush_denormals);
+        if (job->watch)
+            run_watched(job->watch, arena, build->code.entry, job->block, group, length,
+                        job->flush_denormals);
+        else
+            arena_run(arena, build->code.entry, job->block, group, length, job->flush_denormals);
     }
 }
 
@@ -98,7 +102,8 @@ void share_out(struct team *team, struct cpu_kernel *kernel, struct kernel_job *
 {
     struct job *job = &own->job;
     job->run = own->attempt->is_timed ? time_groups : run_groups;
-    if (items == 1) {
+    job->is_abandoned = own->watch ? &own->watch->alarm.has_rung : NULL;
+    if (items == 1 || own->attempt->build->code.needs.is_for_debugger) {
         job->run(job, &team->arena, 0, job->count);
         return;
     }

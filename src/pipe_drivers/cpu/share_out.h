@@ -5,6 +5,7 @@
 #include "pipe_drivers/cpu/kernel.h"
 #include "pipe_drivers/cpu/pool.h"
 #include "pipe_drivers/cpu/search.h"
+#include "pipe_drivers/cpu/watch.h"
 
 struct kernel_job {
     struct job job;
@@ -12,6 +13,7 @@ struct kernel_job {
     const struct als_cpu_launch *block;
     struct tiling tiling; // zeros for the plain order
     bool flush_denormals;
+    struct watch *watch; // NULL unless the code has checks
 };
 
 // Whether work of this length is worth sharing.

@@ -91,6 +91,8 @@ enum als_pipe_status open_version(struct version *version, const struct cpu_kern
     version->general = make_build(kernel, &version->facts, &note.general, NULL, log);
     if (!version->general)
         return errno == ENOMEM ? ALS_PIPE_NO_HOST_MEMORY : ALS_PIPE_FAILED;
+    if (version->general->code.needs.is_for_debugger)
+        version->step = STEP_COUNT;
     version->integer_arguments = version->general->code.needs.integer_arguments;
     if (note.has_special)
         recall_special(version, kernel, launch, &note.special);

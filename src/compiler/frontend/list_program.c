@@ -1,0 +1,126 @@
+// Offers a whole program, before it is fitted to Alsike's drivers, as LLVM IR and as SPIR-V for any platform.
+// LLVM's SPIR-V back end knows the built-ins by their names, so the module needs little more than a new
+// triple.
+#include "compiler/frontend/passes.h"
+#include "compiler/ir/list_module.h"
+#include "compiler/ir/pipeline.h"
+#include "compiler/portable/attributes.h"
+#include "compiler/portable/modules.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <llvm-c/Support.h>
+#include <llvm-c/Target.h>
+
+// Each appears in a module only if the program needs it.
+#define EXTENSIONS                                                                                           \
+    "-spirv-ext=+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float16_add,"                        \
+    "+SPV_EXT_shader_atomic_float_min_max,+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,"           \
+    "+SPV_KHR_subgroup_rotate"
+
+// The front end lets kernels call kernels, and SPIR-V lets nothing call an entry point.
+static void inline_called_kernels(LLVMModuleRef module)
+{
+    LLVMAttributeRef always =
+        LLVMCreateEnumAttribute(LLVMGetModuleContext(module), attribute_kind("alwaysinline"), 0);
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_USE (use, function) {
+            if (is_kernel(function) && callee_of(LLVMGetUser(use)) == function)
+                LLVMAddCallSiteAttribute(LLVMGetUser(use), LLVMAttributeFunctionIndex, always);
+        }
+    }
+    run_passes(module, "always-inline", NULL);
+}
+
+// SPIR-V has no other place for the names of a kernel's arguments.
+static void name_parameters(LLVMValueRef kernel)
+{
+    static const char kind[] = "kernel_arg_name";
+    LLVMContextRef context = LLVMGetValueContext(kernel);
+    size_t count;
+    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(kernel, &count);
+    for (unsigned i = 0; i < count; i++) {
+        if (LLVMValueMetadataEntriesGetKind(entries, i) !=
+            LLVMGetMDKindIDInContext(context, kind, strlen(kind)))
+            continue;
+        LLVMValueRef names = LLVMMetadataAsValue(context, LLVMValueMetadataEntriesGetMetadata(entries, i));
+        for (unsigned j = 0; j < LLVMCountParams(kernel) && j < LLVMGetMDNodeNumOperands(names); j++) {
+            unsigned length = 0;
+            const char *name = LLVMGetMDString(LLVMGetOperand(names, j), &length);
+            LLVMSetValueName2(LLVMGetParam(kernel, j), name, length);
+        }
+    }
+    LLVMDisposeValueMetadataEntries(entries);
+}
+
+// Most platforms take 1.2. Shuffles, ballots and their like came with 1.3.
+static const char *choose_triple(LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION (function, module) {
+        if (LLVMIsDeclaration(function) && strstr(name_of(function), "sub_group_"))
+            return "spirv64v1.3-unknown-unknown";
+    }
+    return "spirv64v1.2-unknown-unknown";
+}
+
+static LLVMTargetMachineRef open_machine(const char *triple)
+{
+    LLVMInitializeSPIRVTargetInfo();
+    LLVMInitializeSPIRVTarget();
+    LLVMInitializeSPIRVTargetMC();
+    LLVMInitializeSPIRVAsmPrinter();
+    LLVMParseCommandLineOptions(2, (const char *const[]){"alsike-compiler", EXTENSIONS}, NULL);
+    return LLVMCreateTargetMachine(LLVMGetTargetFromName("spirv64"), triple, "", "", LLVMCodeGenLevelNone,
+                                   LLVMRelocDefault, LLVMCodeModelDefault);
+}
+
+static const char *find_obstacle(LLVMModuleRef module)
+{
+    if (LLVMGetNamedGlobal(module, "llvm.global_ctors"))
+        return "it has program-scope objects with constructors";
+    if (LLVMGetNamedFunction(module, "__als_program_variables"))
+        return "its program-scope variables are already laid out for Alsike; start from its source";
+    return NULL;
+}
+
+static void list_spirv(LLVMModuleRef module, struct als_bytes *log)
+{
+    const char *triple = choose_triple(module);
+    LLVMTargetMachineRef machine = open_machine(triple);
+    LLVMSetTarget(module, triple);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(machine);
+    LLVMSetModuleDataLayout(module, layout);
+    LLVMDisposeTargetData(layout);
+    LLVMStripModuleDebugInfo(module);
+    inline_called_kernels(module);
+    run_passes(module, "function(mem2reg)", NULL);
+    FOR_EACH_FUNCTION (function, module) {
+        if (is_kernel(function))
+            name_parameters(function);
+    }
+
+    LLVMMemoryBufferRef code;
+    char *message;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMObjectFile, &message, &code)) {
+        als_bytes_printf(log, "error: %s\n", message);
+        LLVMDisposeMessage(message);
+    } else {
+        if (validate_spirv((const uint32_t *)LLVMGetBufferStart(code), LLVMGetBufferSize(code) / 4, log))
+            add_listing("spv", LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+        LLVMDisposeMemoryBuffer(code);
+    }
+    LLVMDisposeTargetMachine(machine);
+}
+
+void list_program(LLVMModuleRef module, struct als_bytes *log)
+{
+    list_module(module, "portable");
+    if (!wants_listing("spv"))
+        return;
+    if (find_obstacle(module)) {
+        als_bytes_printf(log, "error: the program cannot be written as SPIR-V: %s\n", find_obstacle(module));
+        return;
+    }
+    LLVMModuleRef copy = LLVMCloneModule(module);
+    list_spirv(copy, log);
+    LLVMDisposeModule(copy);
+}

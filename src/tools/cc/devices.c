@@ -1,0 +1,141 @@
+#include "tools/cc/devices.h"
+
+#include "alsike/compiler/amdgcn_abi.h"
+#include "alsike/compiler/ptx_abi.h"
+#include "alsike/compiler/spirv_abi.h"
+#include "pipe_drivers/cpu/screen.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const struct processor {
+    const char *name;
+    enum als_cpu_architecture architecture;
+    uint32_t features;
+} processors[] = {
+    {"sse2", ALS_CPU_X86_64},
+    {"sse4.2", ALS_CPU_X86_64, ALS_CPU_SSE4_2},
+    {"avx2", ALS_CPU_X86_64, ALS_CPU_SSE4_2 | ALS_CPU_AVX2},
+    {"avx512", ALS_CPU_X86_64, ALS_CPU_SSE4_2 | ALS_CPU_AVX2 | ALS_CPU_AVX512},
+    {"neon", ALS_CPU_AARCH64},
+};
+
+// Every device takes the languages that the CPU does, so the others are described as changes to it.
+static struct device describe_host(void)
+{
+    struct als_pipe_screen *screen;
+    if (!cpu_driver.probe(&screen, 1))
+        fail(EXIT_FAILURE, "out of memory");
+    const struct cpu_screen *cpu = as_cpu_screen(screen);
+    return (struct device){DEVICE_CPU, "host", screen->caps->target, cpu->architecture, cpu->features};
+}
+
+static bool take_processor(struct device *device)
+{
+    for (size_t i = 0; i < sizeof processors / sizeof processors[0]; i++) {
+        if (strcmp(device->name, processors[i].name) != 0)
+            continue;
+        device->architecture = processors[i].architecture;
+        device->features = processors[i].features;
+        device->target.fast_fma = device->architecture == ALS_CPU_AARCH64 || device->features & ALS_CPU_AVX2;
+        return true;
+    }
+    return strcmp(device->name, "host") == 0;
+}
+
+static bool take_gpu(struct device *device)
+{
+    const char *name = device->name;
+    device->target.fast_fma = true;
+    if (strncmp(name, "sm_", 3) == 0) {
+        char *end;
+        unsigned long capability = strtoul(name + 3, &end, 10);
+        device->kind = DEVICE_NVIDIA;
+        device->target.family = ALS_PTX_FAMILY;
+        device->architecture = capability;
+        return !*end && capability >= ALS_PTX_MIN_ARCHITECTURE && capability < 1000;
+    }
+    if (strncmp(name, "gfx", 3) == 0) {
+        device->kind = DEVICE_AMD;
+        device->target.family = ALS_AMDGCN_FAMILY;
+        return strlen(name) < sizeof(struct als_amdgcn_variant);
+    }
+    device->kind = DEVICE_MESA;
+    device->target.family = ALS_SPIRV_FAMILY;
+    device->target.fast_fma = false;
+    return strcmp(name, "mesa") == 0;
+}
+
+struct device choose_device(const struct command_line *line)
+{
+    struct device device = describe_host();
+    enum device_kind wanted = DEVICE_CPU;
+    if (line->output == OUTPUT_PTX) {
+        wanted = DEVICE_NVIDIA;
+        device.name = "sm_90";
+    } else if (line->output == OUTPUT_AMDGCN) {
+        wanted = DEVICE_AMD;
+        device.name = "gfx1100";
+    }
+    device.name = line->architecture ? line->architecture : device.name;
+    if (!take_processor(&device) && !take_gpu(&device))
+        fail(EXIT_USAGE, "unknown architecture '%s'", device.name);
+
+    if (line->output >= OUTPUT_ASM && device.kind != wanted) {
+        static const char *const kinds[] = {"a CPU", "one of NVIDIA's GPUs", "one of AMD's GPUs"};
+        fail(EXIT_USAGE, "this output is for %s, which --arch=%s is not", kinds[wanted], device.name);
+    }
+    if (device.kind != DEVICE_CPU && (line->width || line->local_size[0]))
+        fail(EXIT_USAGE, "--width and --local-size are for the CPU");
+    // AMD's GPUs run programs through Mesa.
+    if (device.kind == DEVICE_AMD && line->output == OUTPUT_BINARY)
+        device.target.family = ALS_SPIRV_FAMILY;
+    device.target.aids = line->output == OUTPUT_REPORT ? ALS_KEEP_LINES : 0;
+    return device;
+}
+
+static struct als_cpu_variant describe_cpu_launch(const struct device *device,
+                                                  const struct command_line *line,
+                                                  const struct als_kernel_info *kernel)
+{
+    struct als_cpu_variant variant = {device->architecture, device->features, .width = line->width};
+    bool sees_groups = kernel->flags & ALS_KERNEL_SEES_GROUPS;
+    if (!line->is_general) {
+        variant.promises = sees_groups ? ALS_CPU_WHOLE_GROUPS : 0;
+        if (!(kernel->flags & ALS_KERNEL_FINDS_POINTERS))
+            variant.promises |= ALS_CPU_SMALL | ALS_CPU_DISJOINT;
+    }
+    const uint32_t *size = kernel->required_local_size[0] ? kernel->required_local_size : line->local_size;
+    // The driver cuts the range of a kernel that cannot see its groups as it likes.
+    if (!sees_groups && size[1] > 1)
+        variant.promises |= ALS_CPU_TALL;
+    for (uint32_t d = 0; sees_groups && size[0] && d < 3; d++)
+        variant.known[variant.known_count++] = (struct als_cpu_known_word){
+            offsetof(struct als_cpu_launch, local_size) + (d * sizeof(uint32_t)), size[d]};
+    return variant;
+}
+
+struct als_bytes describe_launch(const struct device *device, const struct command_line *line,
+                                 const struct als_kernel_info *kernel)
+{
+    struct als_bytes bytes = {0};
+    if (device->kind == DEVICE_CPU) {
+        struct als_cpu_variant variant = describe_cpu_launch(device, line, kernel);
+        als_bytes_append(&bytes, &variant, sizeof variant);
+    } else if (device->kind == DEVICE_NVIDIA) {
+        struct als_ptx_variant variant = {device->architecture};
+        if (!line->is_general)
+            variant.promises = ALS_PTX_SMALL | ALS_PTX_WHOLE_GROUPS | ALS_PTX_ALIGNED | ALS_PTX_ONE_GRID |
+                               (kernel->flags & ALS_KERNEL_FINDS_POINTERS ? 0 : ALS_PTX_DISJOINT);
+        als_bytes_append(&bytes, &variant, sizeof variant);
+    } else if (device->kind == DEVICE_AMD) {
+        struct als_amdgcn_variant variant = {0};
+        snprintf(variant.processor, sizeof variant.processor, "%s", device->name);
+        als_bytes_append(&bytes, &variant, sizeof variant);
+    } else {
+        struct als_spirv_variant variant = {.sub_group_size = 32};
+        als_bytes_append(&bytes, &variant, sizeof variant);
+    }
+    return bytes;
+}
