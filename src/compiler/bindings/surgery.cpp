@@ -6,7 +6,9 @@
 #include <llvm/IR/ReplaceConstant.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
+#include <llvm/Transforms/Utils/CodeExtractor.h>
 #include <llvm/Transforms/Utils/LowerAtomic.h>
+#include <llvm/Transforms/Utils/SSAUpdater.h>
 
 using namespace llvm;
 
@@ -135,4 +137,24 @@ void llvm_lower_atomic(LLVMValueRef atomic)
         lowerAtomicCmpXchgInst(swap);
     else
         lowerAtomicRMWInst(unwrap<AtomicRMWInst>(atomic));
+}
+
+void llvm_promote_variable(LLVMValueRef variable)
+{
+    auto *slot = unwrap<AllocaInst>(variable);
+    SmallVector<Instruction *> accesses;
+    for (User *user : slot->users())
+        accesses.push_back(cast<Instruction>(user));
+    SSAUpdater updater;
+    LoadAndStorePromoter(accesses, updater).run(accesses);
+    slot->eraseFromParent();
+}
+
+LLVMValueRef llvm_extract_blocks(const LLVMBasicBlockRef *blocks, size_t count)
+{
+    SmallVector<BasicBlock *> region;
+    for (size_t i = count; i--;)
+        region.push_back(unwrap(blocks[i]));
+    CodeExtractorAnalysisCache analysis(*region.front()->getParent());
+    return wrap(CodeExtractor(region).extractCodeRegion(analysis));
 }

@@ -35,6 +35,9 @@ void llvm_make_access_plain(LLVMValueRef access);
 // Replaces an atomicrmw or cmpxchg by a load and a store.
 void llvm_lower_atomic(LLVMValueRef atomic);
 
+// Replaces a stack slot that is only loaded and stored, as its own type, by values and phis.
+void llvm_promote_variable(LLVMValueRef variable);
+
 // Returns the new block, which starts with the instruction.
 LLVMBasicBlockRef llvm_split_block(LLVMValueRef instruction);
 LLVMBasicBlockRef llvm_split_edge(LLVMBasicBlockRef from, LLVMBasicBlockRef to);
@@ -43,6 +46,8 @@ LLVMBasicBlockRef llvm_clone_block(LLVMBasicBlockRef block);
 // Moves all blocks, and the debug information, into an empty function whose first parameters match those of
 // `from`.
 void llvm_move_body(LLVMValueRef to, LLVMValueRef from);
+// Replaces blocks, whose entry comes last, by a call to a new function. NULL if they have another entry.
+LLVMValueRef llvm_extract_blocks(const LLVMBasicBlockRef *blocks, size_t count);
 // Replaces constant expressions that use the constant by instructions.
 void llvm_expand_constant_users(LLVMValueRef constant);
 

@@ -37,6 +37,7 @@ struct linearizer {
     LLVMValueRef entry_mask;
     struct map phi_slots; // to a struct lanes of stack slots for each row
     struct lanes *slot_storage;
+    LLVMBuilderRef slot_builder;
 };
 
 static void owe(node_list *owed, int node)
@@ -73,6 +74,17 @@ static unsigned rows_of(const struct linearizer *l, LLVMValueRef value)
     return shape_of(&l->v.shapes, value).by_row ? l->v.rows : 1;
 }
 
+// A slot that is read at `node`. What a node dominates is visited only after it, so the slot can start its
+// life at the dominator; from the function's entry, promoting all slots would take quadratic time.
+static LLVMValueRef add_slot(struct linearizer *l, int node, LLVMValueRef first_value)
+{
+    LLVMBasicBlockRef block = l->visits[l->flow->nodes[node].dominator].block;
+    LLVMValueRef slot = add_variable(l->v.builder, LLVMTypeOf(first_value));
+    LLVMPositionBuilder(l->slot_builder, block, LLVMGetFirstInstruction(block));
+    LLVMBuildStore(l->slot_builder, first_value, slot);
+    return slot;
+}
+
 static struct lanes *slots_of(struct linearizer *l, LLVMValueRef phi)
 {
     struct vectorizer *v = &l->v;
@@ -82,15 +94,16 @@ static struct lanes *slots_of(struct linearizer *l, LLVMValueRef phi)
     slots = &l->slot_storage[l->phi_slots.count * v->rows];
     map_put(&l->phi_slots, phi, slots);
     enum precision precision = shape_of(&v->shapes, phi).precision;
+    int node = node_of(l->flow, LLVMGetInstructionParent(phi));
     for (unsigned row = 0; row < rows_of(l, phi); row++) {
         if (precision != SHAPE_VARYING)
-            slots[row].base = add_variable(v->builder, LLVMTypeOf(phi));
+            slots[row].base = add_slot(l, node, LLVMGetUndef(LLVMTypeOf(phi)));
         if (precision != SHAPE_EXACT)
-            slots[row].vector = add_variable(v->builder, widen_type(LLVMTypeOf(phi), v->width));
+            slots[row].vector = add_slot(l, node, LLVMGetPoison(widen_type(LLVMTypeOf(phi), v->width)));
         if (precision == SHAPE_LOW_EXACT || precision == SHAPE_GUARDED)
-            slots[row].guard = add_variable(v->builder, integer_type(v->builder, 1));
+            slots[row].guard = add_slot(l, node, integer(v->builder, 1, false));
         if (precision == SHAPE_GUARDED)
-            slots[row].low_guard = add_variable(v->builder, integer_type(v->builder, 1));
+            slots[row].low_guard = add_slot(l, node, integer(v->builder, 1, false));
     }
     return slots;
 }
@@ -380,10 +393,8 @@ static void prepare_visits(struct linearizer *l, LLVMValueRef function)
                                                      block ? LLVMGetBasicBlockName(block) : "end");
         bool partial = block && l->divergence[node].partial;
         visit->twin = partial ? find_twin(l, node) : NO_NODE;
-        for (unsigned row = 0; partial && visit->twin == NO_NODE && row < v->rows; row++) {
-            visit->arrivals[row] = add_variable(v->builder, LLVMTypeOf(full_mask(v)));
-            LLVMBuildStore(v->builder, LLVMConstNull(LLVMTypeOf(full_mask(v))), visit->arrivals[row]);
-        }
+        for (unsigned row = 0; partial && visit->twin == NO_NODE && row < v->rows; row++)
+            visit->arrivals[row] = add_slot(l, node, LLVMConstNull(LLVMTypeOf(full_mask(v))));
     }
     LLVMBuildBr(v->builder, l->visits[0].block);
 }
@@ -397,6 +408,7 @@ void vectorize_function(struct vector_module *module, LLVMValueRef vector, LLVMV
         {v->width, rows}, .parameters = parameters, .lane_functions = &module->lane_functions};
     analyse_shapes(&v->shapes, scalar);
     v->builder = create_builder(vector);
+    l.slot_builder = create_builder(vector);
     v->layout = layout_of(vector);
     v->storage = allocate(v->shapes.values.count * rows, sizeof(*v->storage));
     l.slot_storage = allocate(v->shapes.values.count * rows, sizeof(*l.slot_storage));
@@ -428,6 +440,7 @@ void vectorize_function(struct vector_module *module, LLVMValueRef vector, LLVMV
     map_free(&l.phi_slots);
     free(v->storage);
     map_free(&v->values);
+    LLVMDisposeBuilder(l.slot_builder);
     LLVMDisposeBuilder(v->builder);
     free_shapes(&v->shapes);
 }

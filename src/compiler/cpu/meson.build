@@ -38,6 +38,7 @@ compiler_sources += files(
   'report_work_group.c',
   'scatter_gather.c',
   'shapes.c',
+  'split_long_function.c',
   'stages.c',
   'stream_stores.c',
   'unroll_row_walks.c',

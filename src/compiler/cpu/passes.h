@@ -54,6 +54,7 @@ LLVMValueRef vectorize(LLVMValueRef kernel, const struct plan *plan, struct lane
 bool lower_local_atomics(LLVMValueRef function);
 // Returns the replacement of `root`.
 LLVMValueRef pass_context(LLVMValueRef root);
+bool split_long_function(LLVMValueRef function);
 value_list find_streaming_stores(LLVMModuleRef module, const struct plan *plan);
 void stream_stores(LLVMValueRef entry, const value_list *stores, const struct plan *plan);
 bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes);

@@ -27,9 +27,10 @@ static const char work_item_passes[] =
     ",simplifycfg,reassociate,loop-mssa(loop-rotate,licm),simplifycfg," COMBINE ",loop(loop-deletion)," UNROLL
     ",sroa,gvn,sccp," COMBINE ",dse," HOIST ",adce,simplifycfg),globaldce";
 static const char splitting_passes[] = "function(sroa,scalarizer,early-cse," COMBINE ",adce)";
+static const char assembling_passes[] = "always-inline,globaldce,deadargelim,function(sroa,simplifycfg)";
 static const char work_group_passes[] =
-    "always-inline,globaldce,deadargelim,function(sroa,simplifycfg,early-cse<memssa>," COMBINE
-    ",loop-mssa(licm,loop-deletion),gvn,dse," COMBINE ",adce,simplifycfg)";
+    "function(early-cse<memssa>," COMBINE ",loop-mssa(licm,loop-deletion),gvn,dse," COMBINE
+    ",adce,simplifycfg)";
 
 // Spills and calls need stack beyond the variables; no instruction spills more than its result.
 #define STACK_BYTES_PER_INSTRUCTION 512
@@ -246,6 +247,9 @@ static void form_work_group(struct stages *stages)
     stages->needs.state_bytes = regions.slot_bytes + regions.private_bytes;
     free_regions(&regions);
     finish_stage(stages, "assembled");
+    optimise(stages, assembling_passes);
+    FOR_EACH_DEFINITION (function, stages->module)
+        split_long_function(function);
     optimise(stages, work_group_passes);
     choose_stores(stages);
     FOR_EACH_DEFINITION (function, stages->module) {

@@ -13,6 +13,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/pipeline.h"
+#include "compiler/ir/ssa.h"
 
 #include <stdlib.h>
 
@@ -202,7 +203,8 @@ bool version_branches(LLVMValueRef kernel, struct gang gang)
         for (size_t i = 0; i < versioner.candidates.count; i++)
             add_votes(builder, &versioner.candidates.items[i]);
         LLVMDisposeBuilder(builder);
-        run_function_passes(kernel, "mem2reg,adce", NULL);
+        promote_variables(kernel);
+        run_function_passes(kernel, "adce", NULL);
     }
     for (size_t i = 0; i < count; i++)
         map_free(&versioner.meetings[i].copies);

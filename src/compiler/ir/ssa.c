@@ -4,7 +4,8 @@
 #include "compiler/bindings/surgery.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/map.h"
-#include "compiler/ir/pipeline.h"
+
+#include <stdlib.h>
 
 LLVMValueRef route_through_variable(LLVMBuilderRef builder, LLVMValueRef instruction)
 {
@@ -28,6 +29,30 @@ LLVMValueRef route_through_variable(LLVMBuilderRef builder, LLVMValueRef instruc
     return variable;
 }
 
+static bool is_promotable(LLVMValueRef variable)
+{
+    FOR_EACH_USE (use, variable) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool stores = LLVMIsAStoreInst(user) && LLVMGetOperand(user, 0) != variable;
+        if ((!stores && !LLVMIsALoadInst(user)) || is_ordered_access(user) ||
+            accessed_type(user) != LLVMGetAllocatedType(variable))
+            return false;
+    }
+    return true;
+}
+
+void promote_variables(LLVMValueRef function)
+{
+    value_list variables = {0};
+    FOR_EACH_IN_BLOCK (variable, LLVMGetEntryBasicBlock(function)) {
+        if (LLVMIsAAllocaInst(variable) && is_promotable(variable))
+            PUSH(variables, variable);
+    }
+    for (size_t i = 0; i < variables.count; i++)
+        llvm_promote_variable(variables.items[i]);
+    free(variables.items);
+}
+
 void repair_dominance(LLVMValueRef function)
 {
     struct llvm_control_flow *analysis = llvm_analyse_control_flow(function);
@@ -49,5 +74,5 @@ void repair_dominance(LLVMValueRef function)
     }
     LLVMDisposeBuilder(builder);
     llvm_dispose_control_flow(analysis);
-    run_function_passes(function, "mem2reg", NULL);
+    promote_variables(function);
 }

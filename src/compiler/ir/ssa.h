@@ -10,3 +10,7 @@ LLVMValueRef route_through_variable(LLVMBuilderRef builder, LLVMValueRef instruc
 // Gives each use that its definition does not dominate a phi, which is poison on the paths that miss the
 // definition. No such path may take a back edge between the two. Promotes all stack slots that it can.
 void repair_dominance(LLVMValueRef function);
+
+// As mem2reg, whose time for each variable grows with the whole function. Here it grows with the blocks
+// between the variable's stores and its loads.
+void promote_variables(LLVMValueRef function);

@@ -15,6 +15,10 @@
 #define GROWTH_LIMIT 1000
 #define POINTER_GROWTH_LIMIT 6000
 #define TOTAL_GROWTH_LIMIT 20000
+// Branches become masks and forks, which take far longer to compile than straight code. With few copies they
+// are not counted, as inlining often decides them.
+#define MANY_COPIES 16
+#define BLOCK_COST 24
 
 static bool needs_kernel(LLVMValueRef instruction)
 {
@@ -45,6 +49,8 @@ void choose_inlining(LLVMValueRef kernel)
     for (size_t i = functions.count; i--;) {
         LLVMValueRef function = functions.items[i];
         double growth = (calls[i] - 1) * (double)instruction_count(function);
+        if (calls[i] > MANY_COPIES)
+            growth += calls[i] * BLOCK_COST * (LLVMCountBasicBlocks(function) - 1);
         bool worthwhile = !find_attribute(function, WHOLE_FUNCTION, "noinline") && growth <= room &&
                           growth <= (takes_pointer(function) ? POINTER_GROWTH_LIMIT : GROWTH_LIMIT);
         bool inlined = function != kernel && (worthwhile || map_get(&required, function));
