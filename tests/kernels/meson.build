@@ -6,3 +6,6 @@ foreach name : ['async_copies', 'atomics', 'image_formats', 'image_sampling', 's
     'env': test_environment + {'ALSIKE_CPU_SPECIALISE': '0', 'ALSIKE_CPU_FEATURES': 'sse2'},
   })
 endforeach
+
+test('candidates', executable('candidates', 'candidates.c', dependencies: [harness, util]),
+  suite: 'library', kwargs: test_defaults)

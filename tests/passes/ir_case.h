@@ -34,3 +34,4 @@ int run_work_item_tests(void);
 int run_gang_tests(void);
 int run_vectorizer_tests(void);
 int run_work_group_tests(void);
+int run_regrouping_tests(void);

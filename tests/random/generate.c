@@ -53,6 +53,7 @@ static void draft_case(struct chance *chance, struct test_case *test)
     test->function_count = 1 + ONE_OF(chance, 0, 0, 0, 0, 1, 1, 2);
     for (unsigned i = 0; i < test->function_count; i++)
         test->functions[i].number = i;
+    generator.style.prefixes = generator.style.barriers && percent(chance, 35);
     choose_launch(&generator);
     declare_kernel_variables(&generator);
 

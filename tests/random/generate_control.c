@@ -223,12 +223,31 @@ static struct statement *random_maze(struct generator *generator, struct context
     return block;
 }
 
+// A region that only the first work-items of a group, or of each row, have work in.
+static struct statement *random_prefix(struct generator *generator, struct context context)
+{
+    struct chance *chance = generator->chance;
+    struct expression *id = percent(chance, 50) ? use(generator->local_place) : ask(LOCAL_ID, 0);
+    struct expression *condition =
+        percent(chance, 25) ? with_number(EQUAL, id, ONE_OF(chance, 0, 0, 0, 17))
+                            : binary(ONE_OF(chance, LESS, LESS, LESS, LESS_EQUAL, GREATER), id,
+                                     percent(chance, 50) ? use(generator->width) : small_uniform(generator));
+    context.depth++;
+    context.together = context.may_return_alone = false;
+    struct statement *region =
+        then(random_barrier(generator), when(condition, random_block(generator, context)));
+    return then(region, random_barrier(generator));
+}
+
 static struct statement *random_statement(struct generator *generator, struct context context)
 {
     struct chance *chance = generator->chance;
     bool together = is_together(generator, context);
     bool may_nest = --generator->statements_left > 0 && context.depth < DEEPEST_NESTING;
+    if (together && generator->style.prefixes && may_nest && percent(chance, 40))
+        return random_prefix(generator, context);
     if (together && generator->style.barriers && percent(chance, context.depth ? 45 : 20)) {
+
         struct statement *exchange = percent(chance, 65) ? random_exchange(generator) : NULL;
         return exchange ? exchange : random_barrier(generator);
     }

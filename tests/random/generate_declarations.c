@@ -22,6 +22,7 @@ static void choose_sizes(struct generator *generator)
             local = percent(chance, 50)
                         ? (unsigned)ONE_OF(chance, 1, 2, 4, 8, 16, 16, 32, 32, 64, 64, 128, 256)
                         : between(chance, 3, percent(chance, 60) ? 35 : 140);
+            local = generator->style.prefixes ? (unsigned)ONE_OF(chance, 32, 64, 96, 128) : local;
             groups = between(chance, 1, 4);
         } else if (i < test->dimensions) {
             local = ONE_OF(chance, 1, 2, 2, 3, 4, 4, 5, 8, 9);

@@ -10,6 +10,7 @@
 // Each case has only some of these, so that rare combinations get room.
 struct style {
     bool narrow, wide, floats, vectors, records, gotos, switches, barriers, atomics, returns;
+    bool prefixes; // large groups, and regions in which few of their work-items have work
 };
 
 struct generator {

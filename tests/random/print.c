@@ -260,6 +260,8 @@ static void print_declaration(FILE *file, const struct variable *variable)
                 variable->starts_zeroed ? " = {0}" : "");
         return;
     }
+    // As programs do to keep a GPU's compiler from recomputing an index.
+    fputs(variable->steers && !variable->memory && variable->number % 5 == 0 ? "volatile " : "", file);
     print_declarator(file, variable);
     fputs(same_type(variable->type, variable->initial->type) ? " = " : " = (uchar *)", file);
     print_expression(file, variable->initial);

@@ -10,6 +10,8 @@
 #define ALS_CPU_SUB_GROUP_SIZE 8 // unless the kernel requires 16 or 32
 #define ALS_CPU_ALIGNMENT 128    // of long16, the largest type
 
+#define ALS_CPU_LOCAL_SLACK 512 // bytes on either side of local memory that the code may read and write back
+
 enum als_cpu_architecture {
     ALS_CPU_X86_64,
     ALS_CPU_AARCH64,

@@ -16,7 +16,7 @@
 #define MAX_INLINED_REGIONS 24
 
 // A runner takes a region through all gangs. Its parameters are the step function's, less the ids at the end;
-// STEP_SLOTS and STEP_PRIVATE both give the state of the first gang.
+// STEP_SLOTS and STEP_PRIVATE both give the state of the first gang, and it has its own STEP_ROW_DONE.
 #define RUNNER_PARAMETERS (STEP_PARAMETERS + CONTEXT_ITEM)
 #define ALL_PARAMETERS (STEP_PARAMETERS + CONTEXT_COUNT)
 
@@ -30,6 +30,23 @@ struct gang_loop {
     struct counted_loop dimensions[3];
     LLVMValueRef arguments[ALL_PARAMETERS];
 };
+
+// A row may end early, so each finds its own place in the state.
+static void begin_row(const struct assembly *assembly, LLVMValueRef length, LLVMValueRef next_row,
+                      LLVMValueRef next_offset)
+{
+    LLVMBuilderRef builder = assembly->builder;
+    unsigned width = assembly->plan->gang.width;
+    LLVMValueRef gangs =
+        LLVMBuildUDiv(builder, LLVMBuildAdd(builder, length, integer(builder, 32, width - 1), ""),
+                      integer(builder, 32, width), "");
+    int64_t gang_bytes = (int64_t)(assembly->regions->slot_bytes + assembly->regions->private_bytes);
+    LLVMValueRef start = load_variable(builder, next_row);
+    LLVMValueRef bytes = LLVMBuildMul(builder, LLVMBuildZExt(builder, gangs, LLVMTypeOf(start), ""),
+                                      integer(builder, 64, gang_bytes), "");
+    LLVMBuildStore(builder, start, next_offset);
+    LLVMBuildStore(builder, LLVMBuildAdd(builder, start, bytes, ""), next_row);
+}
 
 static void begin_gangs(const struct assembly *assembly, LLVMValueRef runner, struct gang_loop *loop)
 {
@@ -46,14 +63,19 @@ static void begin_gangs(const struct assembly *assembly, LLVMValueRef runner, st
             extents[d] = integer(builder, 32, 1);
         }
     }
+    LLVMValueRef next_row = add_variable(builder, integer_type(builder, 64));
     LLVMValueRef next_offset = add_variable(builder, integer_type(builder, 64));
-    LLVMBuildStore(builder, integer(builder, 64, 0), next_offset);
+    arguments[STEP_ROW_DONE] = add_variable(builder, integer_type(builder, 1));
+    LLVMBuildStore(builder, integer(builder, 64, 0), next_row);
     const int64_t steps[3] = {gang.width, gang.rows, 1};
     for (unsigned d = 3; d--;) {
+        if (!d)
+            begin_row(assembly, extents[0], next_row, next_offset);
         loop->dimensions[d] = begin_counted_loop(builder, extents[d], steps[d]);
         arguments[STEP_PARAMETERS + CONTEXT_ITEM + d] = loop->dimensions[d].counter;
     }
 
+    LLVMBuildStore(builder, integer(builder, 1, false), arguments[STEP_ROW_DONE]);
     LLVMValueRef slot_bytes = integer(builder, 64, (int64_t)assembly->regions->slot_bytes);
     LLVMValueRef offset = load_variable(builder, next_offset);
     arguments[STEP_SLOTS] = build_byte_offset(builder, arguments[STEP_SLOTS], offset);
@@ -65,8 +87,19 @@ static void begin_gangs(const struct assembly *assembly, LLVMValueRef runner, st
 
 static void end_gangs(const struct assembly *assembly, const struct gang_loop *loop)
 {
-    for (unsigned d = 0; d < 3; d++)
-        end_counted_loop(assembly->builder, &loop->dimensions[d]);
+    LLVMBuilderRef builder = assembly->builder;
+    LLVMValueRef leave = NULL;
+    if (assembly->regions->shortened) {
+        LLVMBasicBlockRef onward = add_block(builder, "onward");
+        leave =
+            LLVMBuildCondBr(builder, load_variable(builder, loop->arguments[STEP_ROW_DONE]), onward, onward);
+        LLVMPositionBuilderAtEnd(builder, onward);
+    }
+    for (unsigned d = 0; d < 3; d++) {
+        end_counted_loop(builder, &loop->dimensions[d]);
+        if (leave && !d)
+            LLVMSetSuccessor(leave, 0, LLVMGetInsertBlock(builder));
+    }
 }
 
 static LLVMValueRef begin_function(LLVMBuilderRef builder, LLVMModuleRef module, const char *name,
@@ -222,6 +255,7 @@ static void run_groups(const struct assembly *assembly, LLVMValueRef entry, cons
     LLVMContextRef llvm = LLVMGetValueContext(entry);
     LLVMValueRef arguments[RUNNER_PARAMETERS] = {integer(builder, 32, 0)};
     LLVMValueRef *context = &arguments[STEP_PARAMETERS];
+    arguments[STEP_ROW_DONE] = LLVMConstNull(LLVMPointerTypeInContext(llvm, SPACE_PRIVATE));
     LLVMValueRef arena = context[CONTEXT_ARENA] = LLVMGetParam(entry, 1);
     context[CONTEXT_LAUNCH] = LLVMGetParam(entry, 0);
     context[CONTEXT_LOCAL] =

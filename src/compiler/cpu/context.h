@@ -29,6 +29,7 @@ enum context_value {
 #define BALLOT_CALL "__als_sub_group_ballot"
 #define SHUFFLE_CALL "__als_sub_group_shuffle"
 #define YIELD_CALL "als.yield" // lets the group's other gangs run
+#define IDLE_CALL "als.idle"   // the rest of the row comes this way too
 #define ALL_CALL "als.all"     // true only if its operand is true in every lane
 #define NONE_CALL "als.none"   // true only if it is false in every lane
 
@@ -40,7 +41,7 @@ enum context_value context_value_of(LLVMValueRef value);
 // Tells LLVM that an integer is always under the limit.
 void bound_context(LLVMModuleRef module, enum context_value value, uint64_t limit);
 
-// A call to one of the marks above; `operand` is NULL for YIELD_CALL.
+// A call to one of the marks above; `operand` is NULL for YIELD_CALL and IDLE_CALL.
 LLVMValueRef build_mark(LLVMBuilderRef builder, const char *name, LLVMValueRef operand);
 bool is_barrier(LLVMValueRef instruction);
 bool is_barrier_or_yield(LLVMValueRef instruction);

@@ -12,6 +12,7 @@
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/pipeline.h"
+#include "compiler/ir/ssa.h"
 
 #include <stdlib.h>
 
@@ -172,8 +173,9 @@ void cut_regions(LLVMValueRef kernel, struct regions *regions)
         move_private_variables(builder, regions);
         keep_across_cuts(regions, cuts, &shared);
         open_cuts(builder, regions, cuts);
-        run_function_passes(regions->step, "mem2reg", NULL);
+        promote_variables(regions->step);
     }
+    shorten_regions(regions, cuts);
     map_free(&shared);
     free(cuts);
     free(stops.items);

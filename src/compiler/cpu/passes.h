@@ -43,6 +43,7 @@ bool defer_retries(LLVMValueRef kernel);
 void place_work_items(LLVMValueRef kernel, const struct plan *plan);
 bool interleave_private(LLVMValueRef function, unsigned lanes);
 bool is_interleaved_access(LLVMValueRef access);
+bool mark_idle_sides(LLVMValueRef kernel);
 bool unroll_row_walks(LLVMValueRef kernel, const struct plan *plan);
 bool merge_accesses(LLVMValueRef kernel, const struct plan *plan);
 bool version_branches(LLVMValueRef kernel, struct gang gang);

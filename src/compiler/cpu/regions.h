@@ -14,6 +14,7 @@ enum step_parameter {
     STEP_PRIVATE,    // the gang's private variables
     STEP_SHARED_IN,  // values that all gangs agree on, as the last region left them
     STEP_SHARED_OUT, // and as this one does
+    STEP_ROW_DONE,   // an i1, set if the later gangs of the row need not run
     STEP_PARAMETERS,
 };
 
@@ -24,6 +25,7 @@ struct regions {
     // All gangs pass the same points, so one record of where they are serves, and values can be shared.
     bool lockstep;
     node_list *successors; // if in lockstep: the points that each region can reach
+    int shortened;         // how many places can set STEP_ROW_DONE
     uint64_t slot_bytes;
     uint64_t private_bytes;
     uint64_t shared_bytes;
@@ -46,3 +48,5 @@ struct cut {
 // Saves and restores the values that are live at the cuts, the first of which is point 1. Those in `shared`
 // are the same in all gangs. The entry block, which every region runs, receives what is cheaper to recompute.
 void keep_across_cuts(struct regions *regions, const struct cut *cuts, const struct map *shared);
+// On the finished step function. Removes every IDLE_CALL.
+void shorten_regions(struct regions *regions, const struct cut *cuts);

@@ -183,6 +183,10 @@ static void form_gang(struct stages *stages)
     if (polling.waits && plan->gang.width > 1)
         defer_retries(stages->kernel);
     place_work_items(stages->kernel, plan);
+    if (!polling.waits && has_several_gangs(plan)) {
+        normalise_flow(stages->kernel);
+        mark_idle_sides(stages->kernel);
+    }
     if (plan->gang.width == 1)
         return;
 

@@ -134,6 +134,25 @@ static LLVMValueRef access_own_row(struct vectorizer *v, const struct linear_acc
     return stored ? emit_access(v, linear->access, type, linear->first, blend(v, v->mask, stored, old)) : old;
 }
 
+// No other thread sees a group's local memory, so what lies under idle lanes can be written back unchanged.
+// It may be another variable's, or the slack around them all.
+static bool can_rewrite(const struct vectorizer *v, const struct linear_access *linear)
+{
+    return LLVMGetPointerAddressSpace(LLVMTypeOf(linear->first)) == SPACE_LOCAL &&
+           linear->stride == linear->size && linear->size * v->width <= ALS_CPU_LOCAL_SLACK &&
+           !v->may_be_idle && !v->machine->has_mask_registers;
+}
+
+static LLVMValueRef rewrite_all_lanes(struct vectorizer *v, const struct linear_access *linear)
+{
+    LLVMValueRef old = build_load(v->builder, widen_type(linear->type, v->width), linear->first, 1);
+    LLVMValueRef stored = stored_vector(v, linear->access);
+    if (!stored)
+        return old;
+    build_store(v->builder, blend(v, v->mask, stored, old), linear->first, 1);
+    return NULL;
+}
+
 // `when` is the condition for `fast`, NULL if it always holds.
 static LLVMValueRef
 fast_or_scattered(struct vectorizer *v, const struct linear_access *linear, LLVMValueRef when,
@@ -248,6 +267,8 @@ LLVMValueRef widen_access(struct vectorizer *v, LLVMValueRef access)
                                  access_one_place);
     if (v->mask && is_own_row(v, &linear))
         return access_own_row(v, &linear);
+    if (v->mask && can_rewrite(v, &linear))
+        return fast_or_scattered(v, &linear, guard, rewrite_all_lanes);
     if (v->mask && has_masked_form(v, &linear))
         return fast_or_scattered(v, &linear, guard, access_some_lanes);
     LLVMValueRef harmless = v->mask ? is_within_a_page(v, &linear) : NULL;

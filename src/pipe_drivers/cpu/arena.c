@@ -68,12 +68,13 @@ bool arena_reserve(struct arena *arena, const struct arena_sizes *sizes)
         sizes->stack + sizes->state + sizes->local < arena->mapped_size / 16)
         arena_release(arena);
     struct arena_sizes old = arena->capacity;
-    if (sizes->stack < old.stack && sizes->state < old.state && sizes->local < old.local)
+    if (sizes->stack < old.stack && sizes->state < old.state &&
+        sizes->local + ALS_CPU_LOCAL_SLACK < old.local)
         return true;
     arena_release(arena);
     return map_arena(arena,
                      &(struct arena_sizes){grow(old.stack, sizes->stack), grow(old.state, sizes->state),
-                                           grow(old.local, sizes->local)});
+                                           grow(old.local, sizes->local + ALS_CPU_LOCAL_SLACK)});
 }
 
 // Kernels round to nearest and never trap. The thread gets back its own modes and exception flags.

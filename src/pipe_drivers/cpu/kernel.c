@@ -25,7 +25,7 @@ struct als_pipe_compute_state *cpu_kernel_create(struct als_pipe_screen *screen,
         info->required_sub_group_size ? info->required_sub_group_size : ALS_CPU_SUB_GROUP_SIZE;
     kernel->info = info;
     kernel->target = screen->caps->target;
-    kernel->cache_bytes = screen->caps->cache_bytes;
+    kernel->cache_bytes = cpu_settings()->tuning == TUNING_EACH ? 0 : screen->caps->cache_bytes;
     kernel->block_size = sizeof(struct als_cpu_launch);
     kernel->block_alignment = ALS_CPU_ALIGNMENT;
     for (uint32_t i = 0; i < info->argument_count; i++) {

@@ -16,8 +16,8 @@ struct cpu_kernel {
     struct als_pipe_compute_state base;
     const struct als_kernel_info *info;
     struct als_target target;
-    uint64_t cache_bytes;
-    uint32_t block_size; // of the launch block
+    uint64_t cache_bytes; // 0 makes every launch count as too large for it
+    uint32_t block_size;  // of the launch block
     uint32_t block_alignment;
     // Of one thread on one work-item, when last measured; 0 before that.
     _Atomic float item_nanoseconds;

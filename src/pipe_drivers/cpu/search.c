@@ -222,6 +222,8 @@ void end_attempt(const struct attempt *attempt, struct version *version, const s
     // Scalar code would leave the later steps nothing to change.
     if (search->challenger && cpu_settings()->tuning == TUNING_EACH)
         verdict = version->step == STEP_SCALAR_CODE ? CHALLENGER_LOSES : CHALLENGER_WINS;
+    if (attempt->fell_back)
+        search->duel.ratio = 2;
     if (attempt->fell_back || (search->challenger && !has_run))
         verdict = CHALLENGER_LOSES;
     if (verdict != UNDECIDED)
