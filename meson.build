@@ -43,6 +43,7 @@ configure_file(
   install_dir: icd_dir,
 )
 install_data('LICENSE', install_dir: get_option('datadir') / 'doc/alsike')
+install_man('docs/man/alsike.7')
 
 opencl = dependency('OpenCL', required: get_option('tests'))
 cmocka = dependency('cmocka', required: get_option('tests'))
