@@ -3,11 +3,16 @@
 from array import array
 from collections.abc import Iterator
 
-from application import FAIL, PASS, Application, Workplace
+from application import FAIL, PASS, SKIP, Application, Workplace
 
 # The width is no multiple of a SIMD width or of a filter's work-group.
 SIZE = "size=166x94:rate=5:duration=1"
 PICTURE, OTHER_PICTURE = f"testsrc2={SIZE}", "mandelbrot=size=166x94:rate=5,trim=duration=1"
+# deshake needs real corners: on a test card's straight edges its refinement is at the mercy of rounding.
+SHAKEN = (
+    "nullsrc=size=56x40:rate=5:duration=2,format=gray,geq=lum='mod(X*X*37+Y*Y*91+X*Y*53,251)',"
+    "scale=224:160,crop=192:128:x='16+9*sin(2*n)':y='16+7*cos(3*n)'"
+)
 HDR = "setparams=color_primaries=bt2020:color_trc=smpte2084:colorspace=bt2020nc:range=tv"
 PROGRAM = """
 kernel void turn(write_only image2d_t out, uint frame, read_only image2d_t in)
@@ -36,12 +41,12 @@ def double(name: str, pixels: str, other_pixels: str) -> tuple[str, str]:
     return f"{inputs};[a][b]{name}", pixels
 
 
-def remap(interpolation: str) -> tuple[str, str]:
+def remap() -> tuple[str, str]:
     maps = [
         f"nullsrc={SIZE},format=gray16,geq=lum='{place}',hwupload[{axis}]"
         for axis, place in (("x", "mod(X*3+Y,W)"), ("y", "H-1-Y"))
     ]
-    graph = f"{PICTURE},format=rgba,hwupload[a];{';'.join(maps)};[a][x][y]remap_opencl=interp={interpolation}"
+    graph = f"{PICTURE},format=rgba,hwupload[a];{';'.join(maps)};[a][x][y]remap_opencl=interp=near"
     return graph, "rgba"
 
 
@@ -52,7 +57,7 @@ CASES = {
     "boxblur": single("boxblur_opencl=luma_radius=2:luma_power=1"),
     "colorkey": single("colorkey_opencl=green:0.4:0.3", "rgba"),
     "convolution": single("convolution_opencl=0m='-2 -1 0 -1 1 1 0 1 2'"),
-    "deshake": single("deshake_opencl", "rgba", "testsrc2=size=192x128:rate=5:duration=2"),
+    "deshake": single("deshake_opencl", "rgba", SHAKEN),
     "dilation": single("dilation_opencl"),
     "erosion": single("erosion_opencl=threshold0=30:coordinates=231"),
     "nlmeans": single("nlmeans_opencl=s=8:p=3:r=5"),
@@ -61,7 +66,7 @@ CASES = {
     "pad": single("pad_opencl=200:120:10:14:violet", "rgba"),
     "prewitt": single("prewitt_opencl"),
     "program": single("program_opencl=source=program.cl:kernel=turn", "rgba"),
-    "remap": remap("near"),
+    "remap": remap(),
     "roberts": single("roberts_opencl"),
     "sobel": single("sobel_opencl=scale=2:delta=10"),
     "tonemap": single(
@@ -72,6 +77,8 @@ CASES = {
     "unsharp": single("unsharp_opencl=lx=5:ly=5:la=1.5"),
     "xfade": double("xfade_opencl=transition=fade:duration=0.8", "yuv420p", "yuv420p"),
 }
+# Debian 12's PoCL has no images of two channels.
+NEED_RG_IMAGES = ("tonemap", "transpose-nv12")
 # The specification leaves the rounding of a float to a normalized channel 0.6 of a step of play.
 LARGEST_DIFFERENCE = 1
 
@@ -88,6 +95,9 @@ class Ffmpeg(Application):
         for case in cases:
             ours = self.filter(place, case, {})
             theirs = self.filter(place, case, {"OCL_ICD_VENDORS": str(place.peer)})
+            if ours and not theirs and case in NEED_RG_IMAGES:
+                yield case, SKIP
+                continue
             # A flat picture would agree with anything as broken.
             if len(ours) != len(theirs) or len(set(theirs)) < 16:
                 yield case, FAIL
@@ -99,6 +109,7 @@ class Ffmpeg(Application):
     def filter(self, place: Workplace, case: str, settings: dict[str, str]) -> "array[int]":
         graph, pixels = CASES[case]
         output = place.scratch / "pictures"
+        output.write_bytes(b"")
         result = place.run(
             [
                 *("ffmpeg", "-y", "-loglevel", "error", "-xerror"),
