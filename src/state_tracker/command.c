@@ -115,6 +115,13 @@ static bool is_timed_by_device(const struct command *command)
            (command->is_streamed || command->hooks->complete);
 }
 
+cl_ulong *command_start_time(struct command *command)
+{
+    if (is_timed_by_device(command))
+        return &command->event->start_time;
+    return command->is_timed && !command->queue->pipe->timestamp ? &command->record_time : NULL;
+}
+
 static cl_int record_timestamp(struct command *command, cl_ulong *time)
 {
     struct als_pipe_context *pipe = command->queue->pipe;

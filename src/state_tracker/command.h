@@ -78,6 +78,8 @@ cl_int command_report(struct command *command, enum als_pipe_status status, cons
 bool command_can_stream(const struct command *command);
 // How many bytes command_record would have to wait for the device to move, at a guess.
 size_t command_slow_bytes(const struct command *command);
+// Where a driver may correct the command's start, as als_pipe_launch.start_time; or NULL.
+cl_ulong *command_start_time(struct command *command);
 // Puts the memory in place and calls `run`.
 cl_int command_record(struct command *command);
 // Once the device is done with what was recorded: settles the event's times.

@@ -30,6 +30,7 @@ static cl_int run_launch(struct command *command, struct als_pipe_context *pipe)
         if (result != CL_SUCCESS)
             return result;
     }
+    launch->launch.start_time = command_start_time(command);
     enum als_pipe_status status = ALS_PIPE_OK;
     if (kernel->info->flags & ALS_KERNEL_USES_PRINTF)
         status = printf_buffer_create(pipe, &launch->launch.printf_buffer);

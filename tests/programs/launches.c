@@ -2,6 +2,8 @@
 #include "program_steps.h"
 
 #include <stdint.h>
+#include <stdio.h>
+#include <time.h>
 
 static const char source[] =
     "kernel void add(global int *p, int n) { p[get_global_id(0)] += n; }\n"
@@ -195,6 +197,43 @@ static void suggests_the_size_that_a_launch_gets(void **state)
     assert_memory_equal(local, SIZES(4, 2), sizeof local);
 }
 
+// The share of the time from its enqueueing to its end that a new kernel is said to have run.
+static double profile_first_launch(struct harness *cl, cl_command_queue queue)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    char unseen[128];
+    snprintf(unseen, sizeof unseen, "kernel void k(global long *p) { *p = %lld%09ld; }",
+             (long long)now.tv_sec, now.tv_nsec);
+    cl_kernel kernel = harness_kernel(cl, harness_build(cl, unseen, ""), "k");
+    harness_set_buffer(kernel, 0, harness_buffer(cl, sizeof(cl_long), NULL));
+    cl_event event;
+    assert_cl_success(clEnqueueNDRangeKernel(queue, kernel, 1, NULL, &(size_t){1}, NULL, 0, NULL, &event));
+    assert_cl_success(clWaitForEvents(1, &event));
+    cl_ulong queued, start, end;
+    assert_cl_success(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_QUEUED, 8, &queued, NULL));
+    assert_cl_success(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_START, 8, &start, NULL));
+    assert_cl_success(clGetEventProfilingInfo(event, CL_PROFILING_COMMAND_END, 8, &end, NULL));
+    assert_cl_success(clReleaseEvent(event));
+    assert_true(queued <= start && start <= end);
+    return (double)(end - start) / (double)(end - queued);
+}
+
+// Tuners go by the first launch: hashcat drops a device on which that takes two seconds.
+static void profiling_leaves_out_making_the_code(void **state)
+{
+    struct harness *cl = *state;
+    cl_int error;
+    cl_command_queue queue = clCreateCommandQueue(cl->context, cl->device, CL_QUEUE_PROFILING_ENABLE, &error);
+    assert_cl_success(error);
+    // A busy machine may hold up any one launch.
+    double share = 1;
+    for (int attempt = 0; attempt < 5 && share > 0.5; attempt++)
+        share = profile_first_launch(cl, queue);
+    assert_true(share <= 0.5);
+    assert_cl_success(clReleaseCommandQueue(queue));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -206,6 +245,7 @@ int main(void)
         cmocka_unit_test(limits_local_memory),
         cmocka_unit_test(leaves_smaller_groups_at_the_edges),
         cmocka_unit_test(suggests_the_size_that_a_launch_gets),
+        cmocka_unit_test(profiling_leaves_out_making_the_code),
     };
     return harness_run(tests);
 }

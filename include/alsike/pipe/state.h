@@ -74,6 +74,9 @@ struct als_pipe_launch {
     const struct als_pipe_argument *arguments;
     struct als_pipe_resource *printf_buffer;     // NULL unless the kernel prints
     struct als_pipe_resource *program_variables; // NULL if the program has none
+    // NULL unless the launch is profiled. Making the kernel's code must not count, so the driver stores the
+    // time here once that is done: by its context's `timestamp`, or from CLOCK_MONOTONIC if it has none.
+    uint64_t *start_time;
 };
 
 // A kernel ready to launch. This is both the template and the head of the driver's own object.

@@ -8,6 +8,7 @@
 #include "pipe_drivers/cpu/search.h"
 #include "pipe_drivers/cpu/settings.h"
 #include "pipe_drivers/cpu/share_out.h"
+#include "util/clock.h"
 
 #include <string.h>
 
@@ -130,6 +131,8 @@ static enum als_pipe_status run_attempt(struct cpu_context *context, struct cpu_
         job.tiling = choose_tiling(block);
     if (cpu_settings()->checks && !(job.watch = begin_watch(kernel->info, launch)))
         return ALS_PIPE_NO_HOST_MEMORY;
+    if (launch->start_time)
+        *launch->start_time = als_nanoseconds();
     share_out(&context->team, kernel, &job, count_grid_items(grid));
     return job.watch ? end_watch(job.watch, &context->error) : ALS_PIPE_OK;
 }
