@@ -10,6 +10,9 @@ library_sources += files(
   'version.c',
 )
 
+# See module/guard.c.
+mesa_guard_link_argument = '-Wl,--wrap=stderr,--wrap=abort,--wrap=__assert_fail,--wrap=pthread_create'
+
 if get_option('mesa').allowed()
   subdir('module')
 endif

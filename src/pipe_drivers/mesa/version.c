@@ -3,9 +3,12 @@
 #include "alsike/compiler/client.h"
 #include "pipe_drivers/cpu/arithmetic.h"
 #include "util/debug.h"
+#include "util/dump.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 uint32_t mesa_block_bytes(const struct als_kernel_info *kernel)
 {
@@ -54,6 +57,15 @@ static void translate(void *argument)
         translation->engine->module->translate(translation->engine->device, &source, translation->listing);
 }
 
+static void dump_nir(const char *name, const struct als_bytes *listing)
+{
+    int file = listing->size ? als_dump_create(name, "nir") : -1;
+    if (file < 0)
+        return;
+    dprintf(file, "%s", listing->data);
+    close(file);
+}
+
 static enum als_pipe_status make_shader(struct mesa_screen *screen, const struct als_program *program,
                                         struct mesa_version *version, struct als_bytes *log)
 {
@@ -67,9 +79,13 @@ static enum als_pipe_status make_shader(struct mesa_screen *screen, const struct
         als_bytes_printf(log, "the compiler's result has the wrong size\n");
         return ALS_PIPE_FAILED;
     }
+    struct als_bytes listing = {0};
     struct translation translation = {&screen->engine, version,
-                                      mesa_block_bytes(&program->kernels[version->kernel])};
+                                      mesa_block_bytes(&program->kernels[version->kernel]),
+                                      als_dump_enabled() ? &listing : NULL};
     screen->engine.module->guard(&screen->engine, translate, &translation, log);
+    dump_nir(version->name, &listing);
+    als_bytes_free(&listing);
     return version->shader ? ALS_PIPE_OK : ALS_PIPE_FAILED;
 }
 

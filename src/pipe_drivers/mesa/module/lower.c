@@ -20,6 +20,19 @@ static bool read_launch_block(nir_builder *builder, nir_intrinsic_instr *load, v
     return true;
 }
 
+// f2f32(half)  =>  unpack_half_2x16_split_x(u2u32(half))
+static bool unpack_halves(nir_builder *builder, nir_alu_instr *alu, void *unused)
+{
+    (void)unused;
+    if ((alu->op != nir_op_f2f32 && alu->op != nir_op_f2f64) || nir_src_bit_size(alu->src[0].src) != 16)
+        return false;
+    builder->cursor = nir_before_instr(&alu->instr);
+    nir_def *bits = nir_u2u32(builder, nir_ssa_for_alu_src(builder, alu, 0));
+    nir_def_replace(&alu->def,
+                    nir_f2fN(builder, nir_unpack_half_2x16_split_x(builder, bits), alu->def.bit_size));
+    return true;
+}
+
 // GPUs compute in 32 bits. Their drivers take narrower integers in conversions and accesses, but in little
 // else, since graphics shaders have none.
 static unsigned widen_narrow_integers(const nir_instr *instruction, void *unused)
@@ -82,12 +95,16 @@ static bool lower_wide_arithmetic(nir_shader *nir)
     return progress;
 }
 
-void lower_kernel(nir_shader *nir)
+void lower_kernel(nir_shader *nir, bool has_halves)
 {
     lower_memory(nir);
     NIR_PASS(_, nir, nir_lower_convert_alu_types, NULL);
     NIR_PASS(_, nir, nir_lower_alu_to_scalar, NULL, NULL);
     NIR_PASS(_, nir, nir_lower_pack);
+    if (!has_halves) {
+        NIR_PASS(_, nir, nir_shader_alu_pass, unpack_halves, nir_metadata_control_flow, NULL);
+        NIR_PASS(_, nir, nir_lower_fp16_casts, nir_lower_fp16_all | nir_lower_fp16_split_fp64);
+    }
     tidy(nir);
     NIR_PASS(_, nir, nir_opt_idiv_const, 32);
     while (lower_wide_arithmetic(nir))

@@ -41,7 +41,7 @@ mesa_module = shared_module('alsike-mesa',
   dependencies: mesa_parts['dependencies'],
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
-    '-Wl,--wrap=stderr,--wrap=abort,--wrap=__assert_fail,--wrap=pthread_create',
+    mesa_guard_link_argument,
     '-Wl,--gc-sections,--no-undefined,-z,nodelete',
     '-Wl,--build-id=sha1', # the key of Mesa's shader cache
   ],

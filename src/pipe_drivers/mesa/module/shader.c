@@ -96,7 +96,7 @@ struct mesa_shader *translate_shader(struct mesa_device *device, const struct me
     // radeonsi gives local memory only to a shader that declares some.
     nir->info.shared_size = MAX2(source->local_bytes, 16);
     nir->scratch_size = source->private_bytes;
-    lower_kernel(nir);
+    lower_kernel(nir, device->driver != MESA_NOUVEAU);
 
     bool is_taken = finalize(device, nir) && fits_nesting(device, nir);
     if (listing)
