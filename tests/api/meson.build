@@ -23,7 +23,9 @@ remote_test = test_defaults + {
 foreach name : ['buffers', 'events', 'images', 'objects', 'scheduling', 'svm']
   program = executable(name, name + '.c', dependencies: harness)
   test('api ' + name, program, suite: 'library', kwargs: test_defaults)
-  device_tests += {'api ' + name: program}
+  if name != 'scheduling' # it is made of native kernels
+    device_tests += {'api ' + name: program}
+  endif
   if name in ['buffers', 'events', 'images', 'svm']
     test('api ' + name + ' with separate memory', program, suite: 'library', kwargs: remote_test)
   endif

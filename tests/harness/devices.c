@@ -49,6 +49,14 @@ bool harness_supports(const struct harness *cl, const char *name)
     return false;
 }
 
+bool harness_runs_on_host(const struct harness *cl)
+{
+    cl_device_exec_capabilities kinds;
+    assert_cl_success(
+        clGetDeviceInfo(cl->device, CL_DEVICE_EXECUTION_CAPABILITIES, sizeof kinds, &kinds, NULL));
+    return kinds & CL_EXEC_NATIVE_KERNEL;
+}
+
 static int open_device(void **state)
 {
     struct harness *cl = *state;

@@ -50,6 +50,10 @@ cl_platform_id harness_platform(void);
 // Whether the device lists this extension or OpenCL C feature.
 bool harness_supports(const struct harness *cl, const char *name);
 
+// Whether this is the CPU driver, which promises more than OpenCL does: work-items may wait for one another,
+// and private memory and call trees may be of any size.
+bool harness_runs_on_host(const struct harness *cl);
+
 // Prints the build log if the build fails.
 cl_program harness_build(struct harness *cl, const char *source, const char *options);
 // For builds that are meant to fail: *status is what clBuildProgram returned.

@@ -160,14 +160,20 @@ static void operations_lose_nothing(void **state)
         assert_int_equal(tickets[i], 1);
 }
 
-static void run_on_cells(struct harness *cl, const char *source, const char *options, void *cells,
-                         size_t size)
+static void run_in_groups(struct harness *cl, const char *source, const char *options, void *cells,
+                          size_t size, size_t group_size)
 {
     cl_kernel kernel = harness_kernel(cl, harness_build(cl, source, options), "k");
     cl_mem buffer = harness_buffer(cl, size, cells);
     harness_set_buffer(kernel, 0, buffer);
-    harness_launch_1d(cl, kernel, ITEMS, GROUP_SIZE);
+    harness_launch_1d(cl, kernel, ITEMS, group_size);
     harness_read(cl, buffer, size, cells);
+}
+
+static void run_on_cells(struct harness *cl, const char *source, const char *options, void *cells,
+                         size_t size)
+{
+    run_in_groups(cl, source, options, cells, size, GROUP_SIZE);
 }
 
 static void the_last_group_sees_what_others_fenced(void **state)
@@ -205,7 +211,9 @@ static void flags_and_stores_make_locks(void **state)
         "    atomic_store_explicit(lock, 0, memory_order_release, memory_scope_all_devices);\n"
         "}\n";
     cl_int cells[4] = {0};
-    run_on_cells(*state, source, "-cl-std=CL3.0", cells, sizeof cells);
+    // Elsewhere the work-items of a group may run in step, so that one waits for ever on another.
+    run_in_groups(*state, source, "-cl-std=CL3.0", cells, sizeof cells,
+                  harness_runs_on_host(*state) ? GROUP_SIZE : 1);
     assert_memory_equal(cells, ((cl_int[]){0, 0, 2 * ITEMS, 3 * ITEMS}), sizeof cells);
 }
 

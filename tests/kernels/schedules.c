@@ -115,6 +115,8 @@ static void rows_of_any_length_are_walked_in_order(void **state)
 static void a_work_item_may_wait_for_a_later_one(void **state)
 {
     struct harness *cl = *state;
+    if (!harness_runs_on_host(cl))
+        skip();
     cl_kernel kernel = build_kernel(cl, KERNEL "{\n"
                                                "    local volatile uint turn;\n"
                                                "    if (get_local_id(0) == 0)\n"
@@ -133,7 +135,7 @@ static void a_work_item_may_wait_for_a_later_one(void **state)
 static void the_lanes_of_a_sub_group_share_a_lock(void **state)
 {
     struct harness *cl = *state;
-    if (!harness_supports(cl, "cl_khr_subgroups"))
+    if (!harness_runs_on_host(cl))
         skip();
     cl_program program = harness_build(
         cl,
@@ -164,6 +166,8 @@ static void the_lanes_of_a_sub_group_share_a_lock(void **state)
 static void large_private_arrays_are_each_work_items_own(void **state)
 {
     struct harness *cl = *state;
+    if (!harness_runs_on_host(cl))
+        skip();
     cl_kernel kernel =
         build_kernel(cl, "__attribute__((noinline)) void fill(uint *p, uint count, uint value) {\n"
                          "    for (uint i = 0; i < count; i++) p[i * 3000] = value + i;\n"
@@ -189,6 +193,8 @@ static cl_uint branching(int level, cl_uint x, cl_uint id)
 static void a_call_tree_too_large_to_inline_runs(void **state)
 {
     struct harness *cl = *state;
+    if (!harness_runs_on_host(cl))
+        skip();
     struct als_bytes source = {0};
     als_bytes_printf(&source, "uint f0(uint x) { return x * 5 + get_global_id(0); }\n");
     for (int level = 1; level <= 24; level++)

@@ -151,11 +151,12 @@ static void a_kernel_depends_on_nothing_of_the_launching_thread(void **state)
 {
     struct harness *cl = *state;
     const char *source = "kernel void k(global float *out, int step) {\n"
-                         "    float large[100000];\n"
-                         "    for (int i = 0; i < 100000; i++) large[i * step % 100000] = i;\n"
+                         "    float large[COUNT];\n"
+                         "    for (int i = 0; i < COUNT; i++) large[i * step % COUNT] = i;\n"
                          "    out[get_global_id(0)] = large[3 * step] + 0x1p24f;\n"
                          "}\n";
-    struct odd_thread thread = {cl->queue, harness_kernel(cl, harness_build(cl, source, ""), "k")};
+    const char *options = harness_runs_on_host(cl) ? "-DCOUNT=100000" : "-DCOUNT=400";
+    struct odd_thread thread = {cl->queue, harness_kernel(cl, harness_build(cl, source, options), "k")};
     cl_float out[3];
     cl_mem buffer = harness_buffer(cl, sizeof out, NULL);
     harness_set_buffer(thread.kernel, 0, buffer);
