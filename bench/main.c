@@ -19,7 +19,8 @@ static void race_cases(struct race *race)
         const struct bench_case *bench_case = case_at(i);
         if (!options_select(race->options, bench_case))
             continue;
-        plan_reset(race->plan, bench_case->name, race->options->scale);
+        double scale = race->options->scale * (race->has_gpu_sizes ? gpu_scale(bench_case) : 1);
+        plan_reset(race->plan, bench_case->name, scale);
         bench_case->prepare(race->plan);
         race_plan(race, bench_case->name, 1e3);
     }

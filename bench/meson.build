@@ -7,19 +7,30 @@ bench_judging = declare_dependency(
   dependencies: [opencl, cc.find_library('m')],
 )
 
+bench_cases = declare_dependency(
+  link_with: static_library('bench_cases',
+    files(
+      'cases/arithmetic.c',
+      'cases/cases.c',
+      'cases/collectives.c',
+      'cases/divergent.c',
+      'cases/hashes.c',
+      'cases/images.c',
+      'cases/matrices.c',
+      'cases/pixels.c',
+      'cases/searches.c',
+      'cases/stencils.c',
+      'cases/streaming.c',
+    ),
+    # A reference that repeats a kernel's roundings must not fuse them.
+    c_args: '-ffp-contract=off',
+    dependencies: bench_judging,
+  ),
+  dependencies: bench_judging,
+)
+
 bench = executable('alsike-bench',
   files(
-    'cases/arithmetic.c',
-    'cases/cases.c',
-    'cases/collectives.c',
-    'cases/divergent.c',
-    'cases/hashes.c',
-    'cases/images.c',
-    'cases/matrices.c',
-    'cases/pixels.c',
-    'cases/searches.c',
-    'cases/stencils.c',
-    'cases/streaming.c',
     'child.c',
     'descendants.c',
     'latency.c',
@@ -32,8 +43,6 @@ bench = executable('alsike-bench',
     'timing.c',
     'worker.c',
   ),
-  # A reference that repeats a kernel's roundings must not fuse them.
-  c_args: '-ffp-contract=off',
-  dependencies: bench_judging,
+  dependencies: bench_cases,
   link_depends: bench_kernels,
 )

@@ -17,6 +17,7 @@ void race_begin(struct race *race, const struct options *options, const char *ti
         struct reply reply;
         if (worker_obey(worker, COMMAND_DESCRIBE, &reply)) {
             printf("%s%s: %s\n", options->markdown ? "- " : "", icd->label, reply.message);
+            race->has_gpu_sizes |= i == 0 && reply.value != 0 && options->mode == MODE_RACE;
             labels[race->worker_count++] = icd->label;
         } else if (icd->named) {
             errx(EXIT_FAILURE, "%s: %s", icd->path, reply.message);
@@ -28,7 +29,7 @@ void race_begin(struct race *race, const struct options *options, const char *ti
     if (options->mode != MODE_CHECK) {
         printf("\nThe %s of %d rounds", options->best ? "best" : "median", options->rounds);
         if (options->mode == MODE_RACE)
-            printf(", at scale %g", options->scale);
+            printf(", at scale %g%s", options->scale, race->has_gpu_sizes ? " of the sizes for GPUs" : "");
         if (race->worker_count > 1)
             printf(". A ratio above 1 is in favour of %s", options->icds[0].label);
         puts(".");

@@ -10,6 +10,7 @@ struct race {
     struct worker workers[MAX_CONTENDERS];
     size_t worker_count;
     struct table table;
+    bool has_gpu_sizes;
     bool subject_failed;
 };
 

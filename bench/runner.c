@@ -76,6 +76,13 @@ bool runner_describe(struct runner *runner)
     return true;
 }
 
+bool runner_is_gpu(const struct runner *runner)
+{
+    cl_device_type type = 0;
+    clGetDeviceInfo(runner->device, CL_DEVICE_TYPE, sizeof type, &type, NULL);
+    return type & CL_DEVICE_TYPE_GPU;
+}
+
 // The caller frees the text.
 static char *read_source(struct runner *runner)
 {

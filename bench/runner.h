@@ -28,6 +28,7 @@ bool runner_open(struct runner *runner, cl_device_type type);
 void runner_close(struct runner *runner);
 // Puts the platform's name, the driver's version and the device's name in the message.
 bool runner_describe(struct runner *runner);
+bool runner_is_gpu(const struct runner *runner);
 
 // Builds the plan's program and makes its buffers, in place of the last plan's.
 bool runner_load(struct runner *runner, const struct plan *plan);

@@ -15,6 +15,7 @@ static bool execute(const struct worker *worker, struct runner *runner, enum com
 {
     switch (command) {
     case COMMAND_DESCRIBE:
+        *value = runner_is_gpu(runner);
         return runner_describe(runner);
     case COMMAND_LOAD:
         return runner_load(runner, worker->plan);

@@ -6,7 +6,7 @@
 #include "options.h"
 
 enum command {
-    COMMAND_DESCRIBE, // the reply's message names the platform and the device
+    COMMAND_DESCRIBE, // the reply's message names the platform and the device; its value is 1 for a GPU
     COMMAND_LOAD,
     COMMAND_FETCH_RESULTS,
     COMMAND_WARM_UP,

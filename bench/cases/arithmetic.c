@@ -4,6 +4,7 @@
 #include <complex.h>
 #include <float.h>
 #include <math.h>
+#include <string.h>
 
 static double normal_cdf(double d)
 {
@@ -108,14 +109,18 @@ static void weibull(struct plan *plan)
 static void nbody(struct plan *plan)
 {
     enum {
-        GROUP = 128
+        GROUP = 128,
+        PLACES = 2560
     };
-    int count = scaled_side(plan, 2560, 2, GROUP);
+    int count = scaled_side(plan, PLACES, 2, GROUP);
     float softening = 0.01f;
     float (*bodies)[4] = (float (*)[4])random_floats(plan, 4 * (size_t)count, 0.1f, 1);
-    double (*sums)[3] = plan_allocate(plan, count * sizeof *sums);
+    // Later bodies share the places of the first ones, which keeps the reference quick at any scale.
+    for (int i = PLACES; i < count; i++)
+        memcpy(bodies[i], bodies[i % PLACES], 3 * sizeof(float));
+    double (*sums)[3] = plan_allocate(plan, PLACES * sizeof *sums);
     double largest_partial_sum = 0;
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count && i < PLACES; i++) {
         for (int j = 0; j < count; j++) {
             double d[3], squared = softening;
             for (int axis = 0; axis < 3; axis++) {
@@ -137,7 +142,7 @@ static void nbody(struct plan *plan)
     float *accelerations = expect_floats(plan, 4 * (size_t)count, tolerance);
     for (int i = 0; i < count; i++) {
         for (int axis = 0; axis < 3; axis++)
-            accelerations[4 * i + axis] = (float)sums[i][axis];
+            accelerations[4 * i + axis] = (float)sums[i % PLACES][axis];
     }
     LAUNCH(
         "nbody", {count}, {GROUP},

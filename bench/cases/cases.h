@@ -17,6 +17,8 @@ extern const struct bench_case streaming_cases[], stencil_cases[], matrix_cases[
 
 // Counts through all themes; NULL past the last case.
 const struct bench_case *case_at(size_t index);
+// The scale at which the case fills a large GPU.
+double gpu_scale(const struct bench_case *bench_case);
 
 // Short forms for a launch's arguments, in a function that has a `plan`.
 #define BUFFER(data) buffer_argument(plan, data)
