@@ -24,6 +24,7 @@ subdir('frontend')
 subdir('portable')
 subdir('cpu')
 subdir('spirv')
+subdir('ptx')
 
 compiler_core = declare_dependency(
   link_with: static_library('compiler_core', compiler_sources,

@@ -14,7 +14,7 @@
 #define ALS_PTX_SUB_GROUP_SIZE 32
 #define ALS_PTX_LOCAL_ALIGNMENT 128
 #define ALS_PTX_RESERVED_LOCAL_BYTES 1024 // of a block's shared memory, for collectives and padding
-#define ALS_PTX_MAX_LAUNCH_BYTES 4096
+#define ALS_PTX_MAX_LAUNCH_BYTES 32764
 
 // What the driver has checked of a launch, so that the code may rely on it.
 enum als_ptx_promise {

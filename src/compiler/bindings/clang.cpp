@@ -1,5 +1,6 @@
 #include "compiler/bindings/clang.h"
 
+#include <clang/Basic/TargetInfo.h>
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Frontend/TextDiagnosticPrinter.h>
@@ -101,6 +102,43 @@ class MacroWatcher final : public clang::PPCallbacks
     }
 };
 
+// A copy of a SPIR target that takes more constraints. The class of the original is not in Clang's headers.
+class TargetWithRegisters final : public clang::TargetInfo
+{
+    llvm::IntrusiveRefCntPtr<clang::TargetInfo> spir;
+    llvm::StringRef letters;
+
+  public:
+    TargetWithRegisters(clang::TargetInfo &spir, const char *letters)
+        : TargetInfo(spir), spir(&spir), letters(letters)
+    {
+    }
+
+    bool validateAsmConstraint(const char *&name, ConstraintInfo &info) const override
+    {
+        if (letters.contains(*name))
+            info.setAllowsRegister();
+        return letters.contains(*name);
+    }
+
+    // clang-format off
+    void getTargetDefines(const clang::LangOptions &options, clang::MacroBuilder &macros) const override
+    { spir->getTargetDefines(options, macros); }
+    llvm::SmallVector<clang::Builtin::InfosShard> getTargetBuiltins() const override
+    { return spir->getTargetBuiltins(); }
+    CallingConvCheckResult checkCallingConvention(clang::CallingConv convention) const override
+    { return spir->checkCallingConvention(convention); }
+    clang::CallingConv getDefaultCallingConv() const override { return spir->getDefaultCallingConv(); }
+    BuiltinVaListKind getBuiltinVaListKind() const override { return spir->getBuiltinVaListKind(); }
+    bool useFP16ConversionIntrinsics() const override { return spir->useFP16ConversionIntrinsics(); }
+    bool hasBitIntType() const override { return spir->hasBitIntType(); }
+    bool hasInt128Type() const override { return spir->hasInt128Type(); }
+    std::string_view getClobbers() const override { return {}; }
+    llvm::ArrayRef<const char *> getGCCRegNames() const override { return {}; }
+    llvm::ArrayRef<GCCRegAlias> getGCCRegAliases() const override { return {}; }
+    // clang-format on
+};
+
 class Action final : public clang::EmitLLVMOnlyAction
 {
     clang_host *host;
@@ -111,6 +149,13 @@ class Action final : public clang::EmitLLVMOnlyAction
     }
 
   protected:
+    bool BeginInvocation(clang::CompilerInstance &compiler) override
+    {
+        if (host->register_constraints)
+            compiler.setTarget(new TargetWithRegisters(compiler.getTarget(), host->register_constraints));
+        return true;
+    }
+
     bool BeginSourceFileAction(clang::CompilerInstance &compiler) override
     {
         compiler.getPreprocessor().addPPCallbacks(std::make_unique<MacroWatcher>(host));

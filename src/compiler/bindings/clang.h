@@ -22,6 +22,8 @@ struct clang_host {
     void (*print)(struct clang_host *host, const char *text, size_t size);
     // For the macros that the preprocessor computes, such as __LINE__.
     void (*expanded)(struct clang_host *host, const char *macro);
+    // The letters that stand for registers in inline assembly, beyond the target's own; or NULL.
+    const char *register_constraints;
 };
 
 // The arguments are those of `clang -cc1`. Returns NULL after an error.

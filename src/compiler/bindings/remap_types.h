@@ -12,7 +12,8 @@ struct type_mapper {
     LLVMTypeRef (*map)(struct type_mapper *mapper, LLVMTypeRef type);
 };
 
-// A function whose type changes is replaced by a new one of the same name.
+// A function whose type changes, or a variable whose address space does, is replaced by a new one of the same
+// name.
 void remap_types(LLVMModuleRef module, struct type_mapper *mapper);
 
 #ifdef __cplusplus

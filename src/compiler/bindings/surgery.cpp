@@ -4,6 +4,7 @@
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/Instructions.h>
 #include <llvm/IR/ReplaceConstant.h>
+#include <llvm/Support/KnownBits.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/CodeExtractor.h>
@@ -52,6 +53,16 @@ size_t llvm_underlying_objects(LLVMValueRef pointer, LLVMValueRef *objects, size
 LLVMValueRef llvm_strip_constant_offset(LLVMTargetDataRef layout, LLVMValueRef pointer, int64_t *offset)
 {
     return wrap(GetPointerBaseWithConstantOffset(unwrap(pointer), *offset, *unwrap(layout)));
+}
+
+unsigned llvm_trailing_zeros(LLVMTargetDataRef layout, LLVMValueRef value)
+{
+    return computeKnownBits(unwrap(value), *unwrap(layout)).countMinTrailingZeros();
+}
+
+bool llvm_is_never_negative(LLVMTargetDataRef layout, LLVMValueRef value)
+{
+    return computeKnownBits(unwrap(value), *unwrap(layout)).isNonNegative();
 }
 
 bool llvm_intrinsic_is_elementwise(unsigned id)

@@ -17,6 +17,9 @@ bool llvm_reads_memory(LLVMValueRef instruction);
 // Stores up to `capacity` of the objects that a pointer may be derived from, and returns how many there are.
 size_t llvm_underlying_objects(LLVMValueRef pointer, LLVMValueRef *objects, size_t capacity);
 LLVMValueRef llvm_strip_constant_offset(LLVMTargetDataRef layout, LLVMValueRef pointer, int64_t *offset);
+// Of an integer or a pointer.
+unsigned llvm_trailing_zeros(LLVMTargetDataRef layout, LLVMValueRef value);
+bool llvm_is_never_negative(LLVMTargetDataRef layout, LLVMValueRef value);
 
 // Whether an intrinsic applies to each element of vectors, and how it is declared for them. Operand -1 is the
 // result.

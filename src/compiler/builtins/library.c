@@ -1,6 +1,7 @@
 #include "compiler/builtins/library.h"
 
 #include "compiler/builtins/choose_forms.h"
+#include "compiler/builtins/choose_own_forms.h"
 #include "compiler/builtins/lower_operations.h"
 #include "compiler/builtins/pack_format.h"
 #include "compiler/ir/walk.h"
@@ -102,6 +103,8 @@ static bool link_declared(LLVMModuleRef module)
 bool link_builtins(LLVMModuleRef module, const struct builtin_target *target, struct als_bytes *log)
 {
     choose_forms(module);
+    if (target->own_prefix)
+        choose_own_forms(module, target->own_prefix);
     // Each of the two steps can give the other more to do.
     lower_operations(module, target);
     while (first_missing_definition(module)) {

@@ -11,6 +11,7 @@ struct builtin_target {
     bool has_fma;
     bool has_rounding; // floor, ceil, trunc and rint
     bool has_half_conversion;
+    const char *own_prefix; // of the names of built-ins written for this target, or NULL
 };
 
 // Whether the library defines a function of this mangled name.

@@ -27,6 +27,9 @@ builtin_files = [
   'math/software_fma.cl',
   'math/vectors.cl',
   'minimum_maximum.cl',
+  'nvidia/collectives.cl',
+  'nvidia/conversions.cl',
+  'nvidia/math.cl',
   'synchronization.cl',
   'vector_access.cl',
   'work_item.cl',
@@ -127,4 +130,4 @@ builtin_pack = custom_target('builtins.pack',
   command: [packer, 'merge', '@OUTPUT@', '@INPUT@'],
 )
 
-compiler_sources += [files('choose_forms.c', 'library.c', 'lower_operations.c'), builtin_pack[1]]
+compiler_sources += [files('choose_forms.c', 'choose_own_forms.c', 'library.c', 'lower_operations.c'), builtin_pack[1]]

@@ -1,6 +1,7 @@
 // Finds, at build time, all that would stop a back end later: undefined functions and variables, recursion,
 // calls that do not match their function, and inline assembly. Runs after remove_unreachable, so dead code
 // may have them.
+#include "alsike/compiler/ptx_abi.h"
 #include "compiler/builtins/library.h"
 #include "compiler/frontend/passes.h"
 #include "compiler/ir/map.h"
@@ -77,7 +78,7 @@ static void check_assembly(struct checker *checker, LLVMValueRef call)
 {
     size_t length;
     const char *text = LLVMGetInlineAsmAsmString(LLVMGetCalledValue(call), &length);
-    if (strspn(text, " \t\r\n") < length && strcmp(checker->target->family, "cpu") == 0)
+    if (strspn(text, " \t\r\n") < length && strcmp(checker->target->family, ALS_PTX_FAMILY) != 0)
         report(checker, call, "this device cannot run the inline assembly", NULL);
 }
 

@@ -6,6 +6,7 @@
 #include "compiler/frontend/passes.h"
 #include "compiler/ir/map.h"
 #include "compiler/portable/attributes.h"
+#include "compiler/portable/passes.h"
 
 #include <llvm-c/Target.h>
 #include <stdlib.h>
@@ -124,6 +125,9 @@ static void examine_function(struct survey *survey, struct summary *summary, LLV
             summary->flags |= ALS_KERNEL_FINDS_POINTERS;
         if (has_narrow_scope(instruction))
             summary->flags |= ALS_KERNEL_SEES_GROUPS;
+        // Assembly can read a thread's place, and reach any address.
+        if (LLVMIsACallInst(instruction) && !callee_of(instruction) && !is_empty_assembly(instruction))
+            summary->flags |= ALS_KERNEL_SEES_GROUPS | ALS_KERNEL_FINDS_POINTERS;
         if (LLVMIsAAllocaInst(instruction))
             summary->private_bytes += LLVMABISizeOfType(survey->layout, LLVMGetAllocatedType(instruction));
         examine_operands(survey, summary, instruction);

@@ -1,12 +1,15 @@
 #include "compiler/frontend/frontend.h"
 
+#include "compiler/builtins/choose_own_forms.h"
 #include "compiler/frontend/inputs.h"
 #include "compiler/frontend/passes.h"
 #include "compiler/ir/pipeline.h"
 #include "compiler/portable/attributes.h"
 #include "compiler/portable/modules.h"
+#include "compiler/ptx/options.h"
 
 #include <llvm-c/BitWriter.h>
+#include <stdio.h>
 
 static void forbid_optimisation(LLVMValueRef function)
 {
@@ -15,6 +18,14 @@ static void forbid_optimisation(LLVMValueRef function)
     remove_attribute(function, "optsize");
     add_attribute(function, "noinline");
     add_attribute(function, "optnone");
+}
+
+static void record_number(LLVMValueRef kernel, const char *name, int number)
+{
+    char text[16];
+    snprintf(text, sizeof text, "%d", number);
+    if (number >= 0)
+        LLVMAddTargetDependentFunctionAttr(kernel, name, text);
 }
 
 // Records in the module the options that matter after linking.
@@ -32,8 +43,12 @@ static void apply_options(LLVMModuleRef module, enum als_language language, cons
             LLVMSetLinkage(function, LLVMLinkOnceODRLinkage);
         if (options->flags & OPTION_NO_OPTIMISATION)
             forbid_optimisation(function);
+        if (!(options->flags & OPTION_EXACT_DIVISION))
+            set_mark(function, MARK_MAY_ESTIMATE);
         if (!is_kernel(function))
             continue;
+        record_number(function, PTX_MAX_REGISTERS_OPTION, options->max_registers);
+        record_number(function, PTX_JIT_LEVEL_OPTION, options->jit_level);
         if (language != ALS_LANGUAGE_SPIRV)
             set_mark(function, MARK_ATTRIBUTES);
         if (is_uniform)
@@ -126,6 +141,12 @@ enum als_compile_status compile_program(const struct als_compile_request *reques
     struct options options;
     if (!parse_options(request->options, STAGE_COMPILE, &options, log))
         return ALS_COMPILE_BAD_OPTIONS;
+    if (options.flags & OPTION_FOR_NVIDIA &&
+        !als_has_feature(request->target.features, ALS_FEATURE_NV_COMPILER_OPTIONS)) {
+        als_bytes_printf(log, "error: the -cl-nv- options need a device with cl_nv_compiler_options\n");
+        free_options(&options);
+        return ALS_COMPILE_BAD_OPTIONS;
+    }
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module = NULL;
     struct als_bytes report = {0};

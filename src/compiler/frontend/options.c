@@ -1,6 +1,7 @@
 #include "compiler/frontend/options.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,12 +24,14 @@ static const struct plain_option {
     {"-cl-fast-relaxed-math", BOTH_STAGES, 0,
      UNSAFE_MATH " " FINITE_MATH " -ffp-contract=fast -D__FAST_RELAXED_MATH__"},
     {"-cl-finite-math-only", BOTH_STAGES, 0, FINITE_MATH},
-    {"-cl-fp32-correctly-rounded-divide-sqrt", STAGE_COMPILE, 0, "-cl-fp32-correctly-rounded-divide-sqrt"},
+    {"-cl-fp32-correctly-rounded-divide-sqrt", STAGE_COMPILE, OPTION_EXACT_DIVISION,
+     "-cl-fp32-correctly-rounded-divide-sqrt"},
     {"-cl-kernel-arg-info", BOTH_STAGES, OPTION_ARGUMENT_INFO, ""},
     {"-cl-mad-enable", BOTH_STAGES, 0, "-cl-mad-enable"},
     {"-cl-no-signed-zeroes", STAGE_LINK, 0, ""}, // as the 1.2 specification spells it for the linker
     {"-cl-no-signed-zeros", BOTH_STAGES, 0, "-cl-no-signed-zeros"},
     {"-cl-no-subgroup-ifp", BOTH_STAGES, 0, ""},
+    {"-cl-nv-verbose", BOTH_STAGES, OPTION_FOR_NVIDIA, ""},
     {"-cl-opt-disable", BOTH_STAGES, OPTION_NO_OPTIMISATION, ""},
     {"-cl-single-precision-constant", STAGE_COMPILE, 0, "-cl-single-precision-constant"},
     {"-cl-strict-aliasing", STAGE_COMPILE, 0, ""},
@@ -84,12 +87,35 @@ static bool take_input_kind(struct options *options, const char *name, const cha
     return strcmp(value, "spir") == 0;
 }
 
+static bool take_number(struct options *options, const char *value, int lowest, int highest, int *number)
+{
+    char *end;
+    long read = strtol(value, &end, 10);
+    options->flags |= OPTION_FOR_NVIDIA;
+    *number = (int)read;
+    return isdigit((unsigned char)*value) && !*end && read >= lowest && read <= highest;
+}
+
+static bool take_max_registers(struct options *options, const char *name, const char *value)
+{
+    (void)name;
+    return take_number(options, value, 1, INT_MAX, &options->max_registers);
+}
+
+static bool take_jit_level(struct options *options, const char *name, const char *value)
+{
+    (void)name;
+    return take_number(options, value, 0, 4, &options->jit_level);
+}
+
 // The value follows the name, or for a name of one letter may be the next word. All are for compiling.
 static const struct valued_option {
     const char *name;
     bool (*take)(struct options *options, const char *name, const char *value);
     const char *expected;
 } valued_options[] = {
+    {"-cl-nv-maxrregcount=", take_max_registers, "a number of registers"},
+    {"-cl-nv-opt-level=", take_jit_level, "a level from 0 to 4"},
     {"-cl-std=", take_language, "CL1.0, CL1.1, CL1.2, CL2.0, CL3.0, CLC++ or CLC++2021"},
     {"-D", take_macro, "the name of a macro"},
     {"-I", take_for_clang, "a folder"},
@@ -177,7 +203,7 @@ static bool take_option(const word_list *words, size_t *index, enum option_stage
 
 bool parse_options(const char *text, enum option_stage stage, struct options *options, struct als_bytes *log)
 {
-    *options = (struct options){.language = &languages[0]};
+    *options = (struct options){.language = &languages[0], .max_registers = -1, .jit_level = -1};
     word_list words = {0};
     bool valid = split_words(text ? text : "", &words, log);
     for (size_t i = 0; valid && i < words.count; i++)

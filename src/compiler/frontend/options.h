@@ -20,6 +20,8 @@ enum option_flag {
     OPTION_NO_OPTIMISATION = 1 << 5,
     OPTION_UNIFORM_GROUPS = 1 << 6,
     OPTION_WARNINGS_ARE_ERRORS = 1 << 7,
+    OPTION_EXACT_DIVISION = 1 << 8,
+    OPTION_FOR_NVIDIA = 1 << 9, // one of cl_nv_compiler_options
 };
 
 struct language {
@@ -32,6 +34,7 @@ struct options {
     uint32_t flags;
     const struct language *language;
     word_list clang_arguments;
+    int max_registers, jit_level; // of cl_nv_compiler_options, or -1
 };
 
 // `text` may be NULL. After a failure, which the log explains, there is nothing to free.

@@ -1,4 +1,5 @@
 // OpenCL C and C++ for OpenCL, through Clang.
+#include "alsike/compiler/ptx_abi.h"
 #include "compiler/client/listings.h"
 #include "compiler/frontend/inputs.h"
 #include "compiler/frontend/passes.h"
@@ -90,6 +91,11 @@ static void add_features(word_list *arguments, const struct als_target *target,
         add_words(arguments, "-DFP_FAST_FMA");
 }
 
+static bool takes_ptx(const struct als_target *target)
+{
+    return strcmp(target->family, ALS_PTX_FAMILY) == 0;
+}
+
 static word_list make_arguments(const struct als_compile_request *request, const struct options *options)
 {
     word_list arguments = {0};
@@ -99,6 +105,8 @@ static word_list make_arguments(const struct als_compile_request *request, const
                               ? "-x clcpp -fno-threadsafe-statics -fc++-static-destructors=none"
                               : "-x cl");
     add_features(&arguments, &request->target, options->language);
+    if (takes_ptx(&request->target))
+        add_words(&arguments, "-Dasm=__asm__");
     if (request->target.aids & ALS_KEEP_LINES)
         add_words(&arguments, "-debug-info-kind=line-tables-only -dwarf-version=5 -gembed-source");
     else if (!(options->flags & OPTION_DEBUG))
@@ -143,6 +151,8 @@ enum als_compile_status read_source(LLVMContextRef context, const struct als_com
     word_list arguments = make_arguments(request, options);
     struct source_files files;
     open_source_files(&files, request, observer, log);
+    // The registers of PTX.
+    files.host.register_constraints = takes_ptx(&request->target) ? "cdfhlqr" : NULL;
     LLVMModuleRef result =
         clang_compile(context, (const char *const *)arguments.items, arguments.count, &files.host);
     close_source_files(&files);

@@ -261,6 +261,13 @@ unsigned metadata_kind(LLVMValueRef value, const char *name)
     return LLVMGetMDKindIDInContext(LLVMGetValueContext(value), name, (unsigned)strlen(name));
 }
 
+void set_metadata(LLVMValueRef instruction, const char *kind, const LLVMValueRef *constants, unsigned count)
+{
+    LLVMContextRef context = LLVMGetValueContext(instruction);
+    LLVMSetMetadata(instruction, metadata_kind(instruction, kind),
+                    LLVMMDNodeInContext(context, (LLVMValueRef *)constants, count));
+}
+
 void mark_invariant(LLVMValueRef load)
 {
     LLVMContextRef context = LLVMGetValueContext(load);

@@ -124,6 +124,7 @@ void set_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *na
 void clear_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name);
 
 unsigned metadata_kind(LLVMValueRef value, const char *name);
+void set_metadata(LLVMValueRef instruction, const char *kind, const LLVMValueRef *constants, unsigned count);
 // Says that a branch nearly always goes to its first successor.
 void mark_likely(LLVMValueRef branch);
 // Marks a load of memory that never changes while the code runs.

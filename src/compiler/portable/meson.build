@@ -6,6 +6,7 @@ compiler_sources += files(
   'lower_address_space_queries.c',
   'lower_opaque_types.c',
   'lower_printf.c',
+  'map_types.c',
   'mark_aliases.c',
   'modules.c',
   'prepare_kernel.c',

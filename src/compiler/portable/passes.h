@@ -11,6 +11,8 @@ bool lower_address_space_queries(LLVMModuleRef module);
 bool lower_opaque_types(LLVMModuleRef module);
 bool relax_restrict(LLVMModuleRef module);
 
+// Whether remove_empty_assembly replaces the instruction.
+bool is_empty_assembly(LLVMValueRef instruction);
 // Whether lower_address_space_queries replaces calls to the function of this name.
 bool is_address_space_query(const char *name);
 

@@ -11,7 +11,7 @@
 #include <ctype.h>
 #include <stdlib.h>
 
-static bool is_empty_assembly(LLVMValueRef instruction)
+bool is_empty_assembly(LLVMValueRef instruction)
 {
     if (!LLVMIsACallInst(instruction) || !LLVMIsAInlineAsm(LLVMGetCalledValue(instruction)))
         return false;

@@ -1,6 +1,8 @@
 // alsike-compiler: the process in which LLVM runs, on behalf of libalsike.
 #include "compiler/cpu/backend.h"
 #include "compiler/cpu/machine.h"
+#include "compiler/ptx/backend.h"
+#include "compiler/ptx/machine.h"
 #include "compiler/server/job.h"
 #include "compiler/server/supervisor.h"
 #include "compiler/spirv/backend.h"
@@ -13,6 +15,7 @@
 const struct back_end back_ends[] = {
     {"cpu", generate_cpu_code},
     {ALS_SPIRV_FAMILY, generate_spirv_code},
+    {ALS_PTX_FAMILY, generate_ptx_code},
     {NULL, NULL},
 };
 
@@ -20,6 +23,7 @@ const struct back_end back_ends[] = {
 static void prepare_for_jobs(void)
 {
     machine_initialise_targets();
+    ptx_initialise_target();
 
     // A job is short, and memory that it gave back would only have to be faulted in again.
     mallopt(M_TOP_PAD, 8 << 20);

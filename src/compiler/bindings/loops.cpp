@@ -1,0 +1,48 @@
+#include "compiler/bindings/loops.h"
+
+#include <llvm/Analysis/AssumptionCache.h>
+#include <llvm/Analysis/LoopInfo.h>
+#include <llvm/Analysis/ScalarEvolution.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Dominators.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/LoopUtils.h>
+
+using namespace llvm;
+
+bool llvm_request_unrolling(LLVMValueRef function, llvm_unrolling_choice *choose, void *data)
+{
+    Function &body = *unwrap<Function>(function);
+    DominatorTree dominators(body);
+    LoopInfo loops(dominators);
+    if (loops.empty())
+        return false;
+    TargetLibraryInfoImpl no_library(body.getParent()->getTargetTriple());
+    TargetLibraryInfo library(no_library);
+    AssumptionCache assumptions(body);
+    ScalarEvolution evolution(body, library, assumptions, dominators, loops);
+    bool marked = false;
+    for (Loop *loop : loops.getLoopsInPreorder()) {
+        if (!loop->isInnermost() || hasUnrollTransformation(loop) != TM_Unspecified)
+            continue;
+        SmallVector<LLVMBasicBlockRef> blocks;
+        for (BasicBlock *block : loop->blocks())
+            blocks.push_back(wrap(block));
+        llvm_loop facts{blocks.data(), blocks.size(), evolution.getSmallConstantMaxTripCount(loop),
+                        evolution.getSmallConstantTripCount(loop) != 0};
+        if (unsigned copies = choose(&facts, data)) {
+            addStringMetadataToLoop(loop, "llvm.loop.unroll.count", copies);
+            marked = true;
+        }
+    }
+    return marked;
+}
+
+void llvm_forbid_unrolling(LLVMValueRef branch)
+{
+    LLVMContext &context = unwrap(branch)->getContext();
+    Metadata *mark = MDNode::get(context, MDString::get(context, "llvm.loop.unroll.disable"));
+    MDNode *identity = MDNode::getDistinct(context, {nullptr, mark});
+    identity->replaceOperandWith(0, identity);
+    unwrap<Instruction>(branch)->setMetadata(LLVMContext::MD_loop, identity);
+}

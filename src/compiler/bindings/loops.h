@@ -1,0 +1,26 @@
+// LLVM's view of loops, and the marks that steer its unroller.
+#pragma once
+
+#include <llvm-c/ExternC.h>
+#include <llvm-c/Types.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+LLVM_C_EXTERN_C_BEGIN
+
+struct llvm_loop {
+    const LLVMBasicBlockRef *blocks;
+    size_t block_count;
+    unsigned most_trips; // 0 if there is no bound that fits
+    bool has_exact_trips;
+};
+
+// Returns how many copies of the body to make, or 0 to leave that to LLVM.
+typedef unsigned llvm_unrolling_choice(const struct llvm_loop *loop, void *data);
+
+// Asks about each innermost loop that has no mark yet. Returns whether it marked any.
+bool llvm_request_unrolling(LLVMValueRef function, llvm_unrolling_choice *choose, void *data);
+// For a branch that may be a loop's back edge.
+void llvm_forbid_unrolling(LLVMValueRef branch);
+
+LLVM_C_EXTERN_C_END

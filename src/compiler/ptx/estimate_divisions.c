@@ -1,0 +1,90 @@
+// Lets the hardware estimate the float divisions that the program does not need correctly rounded.
+//
+//     fdiv float %a, %b    =>   llvm.nvvm.div.full(%a, %b)     within 2 ulp
+//     fdiv float %a, 3.0   =>   fmul float %a, 0.33333334      within 1.5 ulp
+//
+// Runs before anything depends on the launch. A version that knows an operand must still get the hardware's
+// estimate, and not the exact value that the assembler would put in its place, so such constants are hidden.
+#include "compiler/builtins/choose_own_forms.h"
+#include "compiler/ir/build.h"
+#include "compiler/portable/attributes.h"
+#include "compiler/ptx/launch_block.h"
+#include "compiler/ptx/passes.h"
+
+#include <math.h>
+
+static LLVMValueRef build_estimate(LLVMBuilderRef builder, const char *intrinsic, LLVMValueRef dividend,
+                                   LLVMValueRef divisor)
+{
+    LLVMBool is_inexact;
+    float constant = LLVMIsAConstantFP(divisor) ? (float)LLVMConstRealGetDouble(divisor, &is_inexact) : 0;
+    if (isnormal(constant) && isnormal(1 / constant)) {
+        return LLVMIsAConstantFP(dividend)
+                   ? LLVMBuildFDiv(builder, dividend, divisor, "")
+                   : LLVMBuildFMul(builder, dividend, LLVMConstReal(LLVMTypeOf(divisor), 1 / constant), "");
+    }
+    return build_intrinsic(builder, intrinsic, NULL, 0, (LLVMValueRef[]){dividend, divisor}, 2);
+}
+
+static LLVMValueRef build_estimates(LLVMBuilderRef builder, const char *intrinsic, LLVMValueRef division)
+{
+    LLVMValueRef dividend = LLVMGetOperand(division, 0), divisor = LLVMGetOperand(division, 1);
+    if (!is_vector(LLVMTypeOf(division)))
+        return build_estimate(builder, intrinsic, dividend, divisor);
+    LLVMValueRef result = LLVMGetPoison(LLVMTypeOf(division));
+    for (unsigned i = 0; i < element_count(LLVMTypeOf(division)); i++) {
+        LLVMValueRef index = integer(builder, 32, i);
+        LLVMValueRef element =
+            build_estimate(builder, intrinsic, LLVMBuildExtractElement(builder, dividend, index, ""),
+                           LLVMBuildExtractElement(builder, divisor, index, ""));
+        result = LLVMBuildInsertElement(builder, result, element, index, "");
+    }
+    return result;
+}
+
+void ptx_estimate_divisions(LLVMValueRef function, const struct ptx_plan *plan)
+{
+    if (!has_mark(function, MARK_MAY_ESTIMATE))
+        return;
+    LLVMBuilderRef builder = create_builder(function);
+    bool flushes = plan->kernel->flags & ALS_KERNEL_DENORMALS_ARE_ZERO;
+    FOR_EACH_INSTRUCTION (division, function) {
+        if (LLVMGetInstructionOpcode(division) != LLVMFDiv ||
+            LLVMGetTypeKind(element_type(LLVMTypeOf(division))) != LLVMFloatTypeKind)
+            continue;
+        // Relaxed math needs the 2 ulp only for divisors up to 2^62, and that form ends at 2^126.
+        bool is_relaxed = LLVMGetFastMathFlags(division) & LLVMFastMathApproxFunc;
+        const char *intrinsic = is_relaxed
+                                    ? (flushes ? "llvm.nvvm.div.approx.ftz.f" : "llvm.nvvm.div.approx.f")
+                                    : (flushes ? "llvm.nvvm.div.full.ftz" : "llvm.nvvm.div.full");
+        LLVMPositionBuilderBefore(builder, division);
+        replace_instruction(division, build_estimates(builder, intrinsic, division));
+    }
+    LLVMDisposeBuilder(builder);
+}
+
+static bool is_estimate(LLVMValueRef call)
+{
+    return is_call_to_prefix(call, "llvm.nvvm.div.full") ||
+           (is_call_to_prefix(call, "llvm.nvvm.") && strstr(name_of(callee_of(call)), ".approx."));
+}
+
+void ptx_hide_constant_estimates(LLVMValueRef function)
+{
+    LLVMBuilderRef builder = create_builder(function);
+    FOR_EACH_INSTRUCTION (call, function) {
+        if (!is_estimate(call) || LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMFloatTypeKind)
+            continue;
+        unsigned last = LLVMGetNumArgOperands(call) - 1;
+        LLVMValueRef operand = LLVMGetOperand(call, last);
+        if (!LLVMIsAConstantFP(operand))
+            continue;
+        LLVMPositionBuilderBefore(builder, call);
+        LLVMTypeRef word = integer_type(builder, 32);
+        LLVMValueRef zero =
+            ptx_load_launch(builder, word, PTX_FIELD(local_argument_bytes) + sizeof(uint32_t));
+        LLVMValueRef bits = LLVMBuildOr(builder, zero, LLVMConstBitCast(operand, word), "");
+        LLVMSetOperand(call, last, LLVMBuildBitCast(builder, bits, LLVMTypeOf(operand), ""));
+    }
+    LLVMDisposeBuilder(builder);
+}

@@ -1,0 +1,110 @@
+#include "compiler/ptx/machine.h"
+
+#include "compiler/client/listings.h"
+#include "compiler/ir/build.h"
+
+#include <llvm-c/Target.h>
+#include <stdio.h>
+
+#define TRIPLE "nvptx64-nvidia-cuda"
+
+// PTX for one of these runs on every later GPU.
+static const uint32_t architectures[] = {90, 89, 86, 80, 75, ALS_PTX_MIN_ARCHITECTURE};
+
+// The newest PTX that a driver reads, so that inline assembly may use all of it. The last is the first that
+// allows a parameter of over 4 KiB.
+static const struct {
+    uint32_t driver_version;
+    uint32_t ptx_version;
+} versions[] = {{12080, 87}, {12040, 84}, {12020, 82}, {12010, 81}};
+
+void ptx_initialise_target(void)
+{
+    LLVMInitializeNVPTXTargetInfo();
+    LLVMInitializeNVPTXTarget();
+    LLVMInitializeNVPTXTargetMC();
+    LLVMInitializeNVPTXAsmPrinter();
+}
+
+LLVMTargetMachineRef ptx_open_machine(const struct als_ptx_variant *variant, struct als_bytes *log)
+{
+    size_t architecture = 0, version = 0;
+    while (architecture < COUNT_OF(architectures) && architectures[architecture] > variant->architecture)
+        architecture++;
+    while (version < COUNT_OF(versions) && variant->driver_version &&
+           versions[version].driver_version > variant->driver_version)
+        version++;
+    if (architecture == COUNT_OF(architectures) || version == COUNT_OF(versions)) {
+        als_bytes_printf(log, "error: kernels need compute capability 7.0 and a driver for CUDA 12.1\n");
+        return NULL;
+    }
+    char processor[16], features[16], *message;
+    snprintf(processor, sizeof processor, "sm_%u", architectures[architecture]);
+    snprintf(features, sizeof features, "+ptx%u", versions[version].ptx_version);
+
+    ptx_initialise_target();
+    LLVMTargetRef target;
+    if (LLVMGetTargetFromTriple(TRIPLE, &target, &message)) {
+        als_bytes_printf(log, "error: %s\n", message);
+        LLVMDisposeMessage(message);
+        return NULL;
+    }
+    return LLVMCreateTargetMachine(target, TRIPLE, processor, features, LLVMCodeGenLevelAggressive,
+                                   LLVMRelocDefault, LLVMCodeModelDefault);
+}
+
+void ptx_adopt(const struct ptx_plan *plan, LLVMModuleRef module)
+{
+    LLVMSetTarget(module, TRIPLE);
+    LLVMTargetDataRef layout = LLVMCreateTargetDataLayout(plan->machine);
+    LLVMSetModuleDataLayout(module, layout);
+    LLVMDisposeTargetData(layout);
+
+    static const char *const foreign[] = {"target-cpu", "target-features", "frame-pointer",
+                                          "denormal-fp-math", "denormal-fp-math-f32"};
+    FOR_EACH_FUNCTION (function, module) {
+        if (LLVMIsDeclaration(function))
+            continue;
+        for (size_t i = 0; i < COUNT_OF(foreign); i++)
+            LLVMRemoveStringAttributeAtIndex(function, WHOLE_FUNCTION, foreign[i], strlen(foreign[i]));
+        // There is no C library: a function called `strlen` is the application's, and no loop is to call one.
+        LLVMAddTargetDependentFunctionAttr(function, "no-builtins", "");
+        if (plan->kernel->flags & ALS_KERNEL_DENORMALS_ARE_ZERO)
+            LLVMAddTargetDependentFunctionAttr(function, "denormal-fp-math-f32",
+                                               "preserve-sign,preserve-sign");
+        set_attribute(function, WHOLE_FUNCTION, "nounwind", 0);
+    }
+}
+
+// A program's names may be PTX's own words, or have characters that it lacks.
+static void rename_symbols(LLVMModuleRef module)
+{
+    unsigned count = 0;
+    char name[32];
+    FOR_EACH_FUNCTION (function, module) {
+        if (LLVMGetLinkage(function) != LLVMExternalLinkage)
+            LLVMSetValueName2(function, name, (size_t)snprintf(name, sizeof name, "function_%u", count++));
+    }
+    FOR_EACH_GLOBAL (variable, module) {
+        if (!LLVMIsDeclaration(variable))
+            LLVMSetValueName2(variable, name, (size_t)snprintf(name, sizeof name, "constant_%u", count++));
+    }
+}
+
+bool ptx_emit(const struct ptx_plan *plan, LLVMModuleRef module, struct als_bytes *code,
+              struct als_bytes *log)
+{
+    rename_symbols(module);
+    char *message;
+    LLVMMemoryBufferRef text;
+    if (LLVMTargetMachineEmitToMemoryBuffer(plan->machine, module, LLVMAssemblyFile, &message, &text)) {
+        als_bytes_printf(log, "error: %s\n", message);
+        LLVMDisposeMessage(message);
+        return false;
+    }
+    als_bytes_append(code, LLVMGetBufferStart(text), LLVMGetBufferSize(text));
+    als_bytes_append(code, "", 1);
+    add_listing("ptx", LLVMGetBufferStart(text), LLVMGetBufferSize(text));
+    LLVMDisposeMemoryBuffer(text);
+    return true;
+}

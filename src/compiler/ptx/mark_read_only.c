@@ -1,0 +1,79 @@
+// Marks the loads from memory that no work-item writes. They go through the read-only cache, and may move
+// past stores and barriers.
+//
+//     load float, ptr addrspace(1) %a   =>   load float, ptr addrspace(1) %a, !invariant.load
+//
+// That holds of constant memory, and of a buffer that the kernel only reads if no other pointer reaches it:
+// it is `restrict`, or the launch has checked.
+#include "compiler/bindings/surgery.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/map.h"
+#include "compiler/portable/work_item.h"
+#include "compiler/ptx/passes.h"
+
+#define MAX_OBJECTS 8
+
+static bool is_never_written(LLVMValueRef pointer, struct map *seen)
+{
+    if (!map_add(seen, pointer))
+        return true;
+    FOR_EACH_USE (use, pointer) {
+        LLVMValueRef user = LLVMGetUser(use);
+        bool derives = LLVMIsAGetElementPtrInst(user) || LLVMIsAAddrSpaceCastInst(user) ||
+                       LLVMIsAPHINode(user) || LLVMIsASelectInst(user);
+        bool reads = LLVMIsALoadInst(user) || LLVMIsAICmpInst(user) ||
+                     (LLVMIsAMemCpyInst(user) && LLVMGetOperand(user, 0) != pointer);
+        if (derives ? !is_never_written(user, seen) : !reads)
+            return false;
+    }
+    return true;
+}
+
+bool ptx_is_only_read(LLVMValueRef pointer)
+{
+    struct map seen = {0};
+    bool is_only_read = is_never_written(pointer, &seen);
+    map_free(&seen);
+    return is_only_read;
+}
+
+static struct map find_read_only_buffers(LLVMValueRef kernel, bool disjoint)
+{
+    struct map buffers = {0};
+    for (unsigned i = 0; i < LLVMCountParams(kernel); i++) {
+        LLVMValueRef parameter = LLVMGetParam(kernel, i);
+        LLVMTypeRef type = LLVMTypeOf(parameter);
+        bool is_alone = disjoint || LLVMGetStringAttributeAtIndex(kernel, i + 1, RESTRICT_ATTRIBUTE,
+                                                                  strlen(RESTRICT_ATTRIBUTE));
+        if (is_alone && is_pointer(type) && LLVMGetPointerAddressSpace(type) == SPACE_GLOBAL &&
+            ptx_is_only_read(parameter))
+            map_add(&buffers, parameter);
+    }
+    return buffers;
+}
+
+static bool is_read_only(const struct map *buffers, LLVMValueRef address)
+{
+    if (LLVMGetPointerAddressSpace(LLVMTypeOf(address)) == SPACE_CONSTANT)
+        return true;
+    LLVMValueRef objects[MAX_OBJECTS];
+    size_t count = llvm_underlying_objects(address, objects, MAX_OBJECTS);
+    for (size_t i = 0; i < count; i++) {
+        if (i == MAX_OBJECTS || !map_get(buffers, objects[i]))
+            return false;
+    }
+    return true;
+}
+
+void ptx_mark_read_only(LLVMValueRef kernel, bool disjoint)
+{
+    struct map buffers = find_read_only_buffers(kernel, disjoint);
+    FOR_EACH_FUNCTION (function, LLVMGetGlobalParent(kernel)) {
+        FOR_EACH_INSTRUCTION (load, function) {
+            if (LLVMIsALoadInst(load) && !is_ordered_access(load) &&
+                is_read_only(&buffers, accessed_address(load)))
+                mark_invariant(load);
+        }
+    }
+    map_free(&buffers);
+}

@@ -1,0 +1,196 @@
+// The order of the passes, ours and LLVM's.
+#include "compiler/ptx/stages.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/ir/list_module.h"
+#include "compiler/ir/pipeline.h"
+#include "compiler/portable/prepare_kernel.h"
+#include "compiler/portable/work_item.h"
+#include "compiler/ptx/images.h"
+#include "compiler/ptx/launch_block.h"
+#include "compiler/ptx/machine.h"
+#include "compiler/ptx/options.h"
+#include "compiler/ptx/passes.h"
+
+#include <llvm-c/DebugInfo.h>
+#include <stdlib.h>
+
+#define COMBINE "instcombine<no-verify-fixpoint>"
+#define TIDY "sroa,early-cse,simplifycfg," COMBINE
+#define SIMPLIFY                                                                                             \
+    "sroa,early-cse<memssa>,sccp,correlated-propagation," COMBINE                                            \
+    ",simplifycfg,loop-mssa(loop-rotate,licm),"                                                              \
+    "simplifycfg," COMBINE
+
+// Each round unrolls one level of a nest.
+#define UNROLLING_ROUNDS 4
+#define DEFAULT_JIT_LEVEL 4
+
+static const struct builtin_target abilities = {
+    .has_fma = true, .has_rounding = true, .has_half_conversion = true, .own_prefix = "__als_nvidia_"};
+
+struct stages {
+    LLVMModuleRef module;
+    LLVMValueRef kernel;
+    struct ptx_plan *plan;
+};
+
+#define FOR_EACH_DEFINITION(function, module)                                                                \
+    FOR_EACH_FUNCTION (function, module)                                                                     \
+        if (!LLVMIsDeclaration(function))
+
+static void optimise(const struct stages *stages, const char *passes)
+{
+    ptx_adopt(stages->plan, stages->module);
+    run_passes(stages->module, passes, stages->plan->machine);
+}
+
+// settle_floats takes it that half is computed in float.
+static void fuse_halves(LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION (function, module) {
+        LLVMTypeRef type = LLVMGetReturnType(LLVMGlobalGetValueType(function));
+        if (LLVMGetIntrinsicID(function) != LLVMLookupIntrinsicID("llvm.fmuladd", strlen("llvm.fmuladd")) ||
+            LLVMGetTypeKind(element_type(type)) != LLVMHalfTypeKind)
+            continue;
+        unsigned fused = LLVMLookupIntrinsicID("llvm.fma", strlen("llvm.fma"));
+        LLVMReplaceAllUsesWith(function, LLVMGetIntrinsicDeclaration(module, fused, &type, 1));
+    }
+}
+
+// Nothing here depends on the launch, so every version of a kernel starts from the same arithmetic.
+static void normalise(struct stages *stages)
+{
+    LLVMStripModuleDebugInfo(stages->module);
+    loosen_calls(stages->kernel);
+    ptx_hold_images(stages->module);
+    FOR_EACH_DEFINITION (function, stages->module) {
+        LLVMAddTargetDependentFunctionAttr(function, "no-builtins", "");
+        run_function_passes(function, "sroa,early-cse", NULL);
+        ptx_estimate_divisions(function, stages->plan);
+    }
+    run_passes(stages->module, "function(" TIDY ")", NULL);
+    choose_inlining(stages->kernel);
+    run_passes(stages->module, "cgscc(inline,function(" TIDY "),function-attrs),globaldce", NULL);
+    fuse_halves(stages->module);
+    FOR_EACH_DEFINITION (function, stages->module)
+        settle_floats(function, true);
+    list_module(stages->module, "normalised");
+}
+
+static void lower_images(const struct stages *stages)
+{
+    if (!LLVMGetNamedFunction(stages->module, PTX_DESCRIPTOR_CALL))
+        return;
+    run_passes(stages->module, "function(" TIDY ")", NULL);
+    FOR_EACH_DEFINITION (function, stages->module)
+        ptx_use_textures(function, stages->plan);
+    ptx_release_images(stages->module);
+    run_passes(stages->module, "always-inline,globaldce", NULL);
+    ptx_lower_descriptors(stages->module);
+}
+
+static void fold_known_words(const struct stages *stages)
+{
+    FOR_EACH_DEFINITION (function, stages->module)
+        ptx_fold_known_words(function, stages->plan);
+}
+
+static void specialise(struct stages *stages)
+{
+    bool disjoint = ptx_promises(stages->plan, ALS_PTX_DISJOINT);
+    mark_aliases(stages->kernel, disjoint);
+    ptx_mark_read_only(stages->kernel, disjoint);
+    stages->kernel = ptx_lower_launch(stages->kernel, stages->plan);
+    lower_images(stages);
+    ptx_convert_spaces(stages->module);
+    optimise(stages, "function(infer-address-spaces,instsimplify," COMBINE ")");
+    fold_known_words(stages);
+    FOR_EACH_DEFINITION (function, stages->module)
+        ptx_lower_synchronization(function);
+    optimise(stages, "ipsccp,globaldce,function(" SIMPLIFY ")");
+    for (int round = 0; round < UNROLLING_ROUNDS; round++) {
+        bool requested = round == 0; // the program's own pragmas
+        FOR_EACH_DEFINITION (function, stages->module)
+            requested |= ptx_unroll_short_loops(function);
+        if (requested)
+            optimise(stages, "function(loop-unroll<O3;no-partial;no-runtime;no-peeling>," SIMPLIFY ")");
+    }
+    list_module(stages->module, "specialised");
+}
+
+static void form_thread(struct stages *stages)
+{
+    ptx_choose_merging(stages->kernel, stages->plan);
+    ptx_guard_range(stages->kernel, stages->plan);
+    ptx_merge_items(stages->kernel, stages->plan);
+    ptx_place_threads(stages->module, stages->plan);
+    optimise(stages, "function(" SIMPLIFY ")");
+    list_module(stages->module, "merged");
+}
+
+static void finish(struct stages *stages)
+{
+    FOR_EACH_DEFINITION (function, stages->module)
+        ptx_unroll_long_loops(function);
+    optimise(stages, "default<O3>");
+    FOR_EACH_DEFINITION (function, stages->module) {
+        ptx_hide_constant_estimates(function);
+        ptx_combine_accesses(function);
+    }
+    ptx_build_entry(stages->kernel, stages->plan);
+    optimise(stages, "globaldce,function(instsimplify,early-cse,adce)");
+    list_module(stages->module, "final");
+}
+
+static uint32_t number_option(LLVMValueRef kernel, const char *name, uint32_t otherwise)
+{
+    LLVMAttributeRef option = LLVMGetStringAttributeAtIndex(kernel, WHOLE_FUNCTION, name, strlen(name));
+    unsigned length;
+    return option ? (uint32_t)strtoul(LLVMGetStringAttributeValue(option, &length), NULL, 10) : otherwise;
+}
+
+// The program may have used our names for its own functions and variables.
+static void free_names(LLVMModuleRef module)
+{
+    FOR_EACH_FUNCTION (function, module) {
+        if (strncmp(name_of(function), "alsike_", strlen("alsike_")) == 0)
+            LLVMSetValueName2(function, "renamed", strlen("renamed"));
+    }
+    FOR_EACH_GLOBAL (variable, module) {
+        if (strncmp(name_of(variable), "alsike_", strlen("alsike_")) == 0)
+            LLVMSetValueName2(variable, "renamed", strlen("renamed"));
+    }
+}
+
+static uint32_t argument_bytes(const struct als_kernel_info *kernel)
+{
+    uint32_t end = sizeof(struct als_ptx_launch);
+    for (uint32_t i = 0; i < kernel->argument_count; i++)
+        als_ptx_place_argument(&kernel->arguments[i], &end);
+    return (end + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+}
+
+LLVMModuleRef ptx_compile_kernel(LLVMContextRef context, const struct als_program *program,
+                                 struct ptx_plan *plan, struct als_bytes *log)
+{
+    plan->needs.launch_bytes = argument_bytes(plan->kernel);
+    if (plan->needs.launch_bytes > ALS_PTX_MAX_LAUNCH_BYTES) {
+        als_bytes_printf(log, "error: the arguments of '%s' take more than a launch's %d bytes\n",
+                         plan->kernel->name, ALS_PTX_MAX_LAUNCH_BYTES);
+        return NULL;
+    }
+    LLVMModuleRef module =
+        prepare_kernel(context, program, (uint32_t)(plan->kernel - program->kernels), &abilities, log);
+    if (!module)
+        return NULL;
+    struct stages stages = {module, LLVMGetNamedFunction(module, plan->kernel->name), plan};
+    plan->max_registers = number_option(stages.kernel, PTX_MAX_REGISTERS_OPTION, 0);
+    plan->needs.jit_level = number_option(stages.kernel, PTX_JIT_LEVEL_OPTION, DEFAULT_JIT_LEVEL);
+    free_names(module);
+    normalise(&stages);
+    specialise(&stages);
+    form_thread(&stages);
+    finish(&stages);
+    return verify_module(module, "the PTX back end", log) ? module : NULL;
+}

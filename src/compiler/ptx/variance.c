@@ -1,0 +1,210 @@
+// Starts from the ids that differ, and follows them through operands and through the branches on them: what
+// is defined while the items are apart, and still needed when they meet, differs too.
+//
+// Items that run in step cannot wait for one another, so a kernel that could is not merged. Nor is one that
+// knows which thread it is in, through a sub-group or assembly.
+#include "compiler/ptx/variance.h"
+
+#include "compiler/bindings/surgery.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ptx/layout.h"
+#include "compiler/ptx/places.h"
+
+#include <stdlib.h>
+
+static const enum variance levels[] = {SAME, BY_PLACE, BY_DATA};
+
+enum variance ptx_variance_of(const struct variances *variances, LLVMValueRef value)
+{
+    const enum variance *level = map_get(&variances->of_value, value);
+    return level ? *level : SAME;
+}
+
+static bool raise_to(struct variances *variances, LLVMValueRef value, enum variance level)
+{
+    if (ptx_variance_of(variances, value) >= level)
+        return false;
+    map_put(&variances->of_value, value, (void *)&levels[level]);
+    return true;
+}
+
+int ptx_meeting_of(const struct variances *variances, int node)
+{
+    const struct flow *flow = &variances->flow;
+    do
+        node = flow->nodes[node].post_dominator;
+    while (node < flow->count && !flow->nodes[node].block);
+    return node < flow->count ? node : NO_NODE;
+}
+
+static bool is_barrier(LLVMValueRef instruction)
+{
+    return is_call_to_prefix(instruction, "llvm.nvvm.barrier");
+}
+
+static bool needs_own_thread(LLVMValueRef instruction)
+{
+    if (LLVMIsAFenceInst(instruction) || (LLVMIsACallInst(instruction) && !callee_of(instruction)))
+        return true;
+    if (is_ordered_access(instruction))
+        return LLVMGetFirstUse(instruction) || LLVMGetVolatile(instruction);
+    return is_call_to_prefix(instruction, "llvm.nvvm.shfl") ||
+           is_call_to_prefix(instruction, "llvm.nvvm.vote");
+}
+
+static bool belongs_in_kernel(LLVMValueRef instruction)
+{
+    enum ptx_place place = ptx_place_of(instruction);
+    return needs_own_thread(instruction) || is_barrier(instruction) ||
+           (place != PLACE_NONE && place != PLACE_LAUNCH);
+}
+
+static bool allows_merging(LLVMValueRef kernel, const struct ptx_plan *plan)
+{
+    struct map tied = functions_reaching(kernel, belongs_in_kernel);
+    bool allows = !(plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS);
+    FOR_EACH_INSTRUCTION (instruction, kernel) {
+        LLVMValueRef callee = defined_callee(instruction);
+        allows &= !needs_own_thread(instruction) && !(callee && map_get(&tied, callee));
+    }
+    map_free(&tied);
+    return allows;
+}
+
+static bool place_differs(const struct ptx_plan *plan, enum ptx_place place)
+{
+    const struct ptx_merging *merging = &plan->merging;
+    if (place == PLACE_LAUNCH)
+        return false;
+    if (place == PLACE_LOCAL_MEMORY)
+        return merging->across_groups;
+    if (place == PLACE_IS_INSIDE)
+        return ptx_range_can_end_in_thread(plan);
+    if (merging->items[(place - PLACE_INDEX) % 3] == 1)
+        return false;
+    return place < PLACE_LOCAL_ID || (place >= PLACE_GROUP) == merging->across_groups;
+}
+
+static enum variance own_variance(const struct variances *variances, const struct ptx_plan *plan,
+                                  LLVMValueRef instruction)
+{
+    if (ptx_place_of(instruction) != PLACE_NONE)
+        return place_differs(plan, ptx_place_of(instruction)) ? BY_PLACE : SAME;
+    enum variance level = LLVMIsAAllocaInst(instruction) ? BY_PLACE : SAME;
+    for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
+        enum variance operand = ptx_variance_of(variances, LLVMGetOperand(instruction, i));
+        level = operand > level ? operand : level;
+    }
+    // One plain store does for items that store the same; any other effect counts each time.
+    bool is_plain_store = LLVMIsAStoreInst(instruction) && !is_ordered_access(instruction);
+    if (llvm_has_side_effects(instruction) && !is_plain_store && !is_barrier(instruction))
+        return BY_DATA;
+    bool fetches = llvm_reads_memory(instruction) || is_call_to_prefix(instruction, "llvm.nvvm.tex");
+    return level && fetches ? BY_DATA : level;
+}
+
+// Marks all that `from` reaches before `stop`, and lists it.
+static void reach(const struct flow *flow, int from, int stop, bool *reached, node_list *list)
+{
+    size_t next = list->count;
+    for (int node = from;; node = list->items[next++]) {
+        LLVMValueRef last = LLVMGetBasicBlockTerminator(flow->nodes[node].block);
+        for (unsigned i = 0; i < LLVMGetNumSuccessors(last); i++) {
+            int to = node_of(flow, LLVMGetSuccessor(last, i));
+            if (to != stop && !reached[to]) {
+                reached[to] = true;
+                PUSH(*list, to);
+            }
+        }
+        if (next == list->count)
+            return;
+    }
+}
+
+// Of the values of a block, those that are used after the meeting before the block runs again.
+static void raise_survivors(struct variances *variances, int home, int meeting, enum variance level)
+{
+    const struct flow *flow = &variances->flow;
+    bool *after = allocate((size_t)flow->count, sizeof(*after));
+    node_list list = {0};
+    after[meeting] = true;
+    reach(flow, meeting, home, after, &list);
+    FOR_EACH_IN_BLOCK (instruction, flow->nodes[home].block) {
+        FOR_EACH_USE (use, instruction) {
+            if (after[node_of(flow, LLVMGetInstructionParent(llvm_use_position(use)))])
+                raise_to(variances, instruction, level);
+        }
+    }
+    free(list.items);
+    free(after);
+}
+
+static bool holds_barrier(const struct flow *flow, const node_list *region)
+{
+    for (size_t i = 0; i < region->count; i++) {
+        FOR_EACH_IN_BLOCK (instruction, flow->nodes[region->items[i]].block) {
+            if (is_barrier(instruction))
+                return true;
+        }
+    }
+    return false;
+}
+
+static void part_at(struct variances *variances, int node, enum variance level)
+{
+    const struct flow *flow = &variances->flow;
+    struct parting *parting = &variances->partings[node];
+    int meeting = ptx_meeting_of(variances, node);
+    if (meeting == NO_NODE) {
+        variances->can_merge = false;
+        return;
+    }
+    bool *reached = allocate((size_t)flow->count, sizeof(*reached));
+    parting->region.count = 0;
+    reach(flow, node, meeting, reached, &parting->region);
+    // Items stay together in a loop until the first one leaves.
+    parting->may_agree = level == BY_PLACE || reached[node];
+    free(reached);
+
+    // Only at the end of the range do all threads of a block part alike.
+    if (ptx_place_of(branch_condition(flow->nodes[node].block)) != PLACE_IS_INSIDE &&
+        holds_barrier(flow, &parting->region))
+        variances->can_merge = false;
+    FOR_EACH_PHI (phi, flow->nodes[meeting].block)
+        raise_to(variances, phi, level);
+    for (size_t i = 0; i < parting->region.count; i++)
+        raise_survivors(variances, parting->region.items[i], meeting, level);
+}
+
+void ptx_find_variances(struct variances *variances, LLVMValueRef kernel, const struct ptx_plan *plan)
+{
+    *variances = (struct variances){.can_merge = allows_merging(kernel, plan)};
+    struct flow *flow = &variances->flow;
+    build_flow(flow, kernel);
+    variances->partings = allocate((size_t)flow->count, sizeof(*variances->partings));
+    for (bool changed = true; changed && variances->can_merge;) {
+        changed = false;
+        for (int node = 0; node < flow->count; node++) {
+            if (!flow->nodes[node].block)
+                continue;
+            FOR_EACH_IN_BLOCK (instruction, flow->nodes[node].block) {
+                enum variance level = own_variance(variances, plan, instruction);
+                if (!raise_to(variances, instruction, level))
+                    continue;
+                changed = true;
+                if (LLVMIsABranchInst(instruction))
+                    part_at(variances, node, level);
+            }
+        }
+    }
+}
+
+void ptx_free_variances(struct variances *variances)
+{
+    for (int node = 0; node < variances->flow.count; node++)
+        free(variances->partings[node].region.items);
+    free(variances->partings);
+    map_free(&variances->of_value);
+    free_flow(&variances->flow);
+}
