@@ -7,5 +7,7 @@ test('spirv_modules',
 )
 
 foreach name : ['awkward_flow', 'awkward_values']
-  test(name, executable(name, name + '.c', dependencies: harness), suite: 'library', kwargs: test_defaults)
+  program = executable(name, name + '.c', dependencies: harness)
+  test(name, program, suite: 'library', kwargs: test_defaults)
+  device_tests += {name: program}
 endforeach
