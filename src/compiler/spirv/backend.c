@@ -6,6 +6,7 @@
 #include "compiler/ir/call_graph.h"
 #include "compiler/ir/expansions.h"
 #include "compiler/ir/flow.h"
+#include "compiler/ir/list_module.h"
 #include "compiler/ir/pipeline.h"
 #include "compiler/portable/prepare_kernel.h"
 #include "compiler/portable/work_item.h"
@@ -134,15 +135,18 @@ static bool compile_kernel(LLVMModuleRef module, const struct als_kernel_info *i
     inline_everything(kernel);
     settle_floats(kernel, target->has_fma);
     mark_aliases(kernel, false);
+    list_module(module, "inlined");
     bool needs_scratch = uses_group_scratch(module);
     LLVMValueRef function = lower_to_launch_block(kernel, info, variant->sub_group_size);
     optimise(function, variant);
+    list_module(module, "optimised");
     if (!(variant->abilities & ALS_SPIRV_EXACT_DIVISION) && lower_division(function)) {
         if (!link_builtins(module, target, log))
             return false;
         inline_everything(function);
     }
     make_expressible(function);
+    list_module(module, "final");
     return verify_module(module, "the passes for SPIR-V", log) &&
            emit_function(function, needs_scratch, code, log);
 }
