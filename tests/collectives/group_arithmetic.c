@@ -179,13 +179,27 @@ static void check_kernel(struct harness *cl, cl_program program, bool is_masked)
     }
 }
 
+// The nearest that the device has.
+static int offered_size(const struct harness *cl, int wanted)
+{
+    size_t sizes[4] = {0};
+    assert_cl_success(
+        clGetDeviceInfo(cl->device, CL_DEVICE_SUB_GROUP_SIZES_INTEL, sizeof sizes, sizes, NULL));
+    size_t index = 0;
+    while (index < 3 && sizes[index + 1] && sizes[index] < (size_t)wanted)
+        index++;
+    return (int)sizes[index];
+}
+
 static void matches_the_host(void **state)
 {
     struct harness *cl = *state;
-    const struct variant *variant = cl->parameter;
+    struct variant *variant = cl->parameter;
     if (!harness_supports(cl, variant->sub_group_size ? "cl_khr_subgroup_clustered_reduce"
                                                       : "__opencl_c_work_group_collective_functions"))
         skip();
+    if (variant->sub_group_size)
+        variant->sub_group_size = offered_size(cl, variant->sub_group_size);
     char options[128];
     snprintf(options, sizeof options, "-cl-std=CL3.0 -DGROUP=%d -DT=%s -DFLOATING=%d -DSIZE=%d", GROUP,
              variant->type, variant->kind == FLOATING, variant->sub_group_size);

@@ -25,6 +25,11 @@
      BIT(DEVICE_UUID) | BIT(EXTENDED_BIT_OPS) | BIT(INTEGER_DOT_PRODUCT) | BIT(C_DOT_4X8) |                  \
      BIT(C_DOT_4X8_PACKED) | BIT(C_INT64))
 #define INT64_ATOMICS (BIT(INT64_BASE_ATOMICS) | BIT(INT64_EXTENDED_ATOMICS))
+// Without cl_khr_subgroups, which promises that a sub-group runs while another waits for it.
+#define SUB_GROUPS                                                                                           \
+    (BIT(C_SUBGROUPS) | BIT(SUBGROUP_EXTENDED_TYPES) | BIT(SUBGROUP_BALLOT) | BIT(SUBGROUP_SHUFFLE) |        \
+     BIT(SUBGROUP_SHUFFLE_RELATIVE) | BIT(SUBGROUP_ROTATE) | BIT(SUBGROUP_NON_UNIFORM_VOTE) |                \
+     BIT(SUBGROUP_NON_UNIFORM_ARITHMETIC) | BIT(SUBGROUP_CLUSTERED_REDUCE) | BIT(REQUIRED_SUBGROUP_SIZE))
 
 static const struct driver_traits {
     const char *vendor;
@@ -34,7 +39,8 @@ static const struct driver_traits {
     uint32_t abilities;
     uint64_t single_config;
 } driver_traits[] = {
-    [MESA_LLVMPIPE] = {"Mesa", 0x10005, CL_DEVICE_TYPE_CPU, INT64_ATOMICS, ALS_SPIRV_EXACT_DIVISION,
+    [MESA_LLVMPIPE] = {"Mesa", 0x10005, CL_DEVICE_TYPE_CPU,
+                       INT64_ATOMICS | SUB_GROUPS | BIT(FP16) | BIT(FLOAT_ATOMICS), ALS_SPIRV_EXACT_DIVISION,
                        CL_FP_DENORM | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT},
     [MESA_RADEONSI] = {"AMD", 0x1002, CL_DEVICE_TYPE_GPU, INT64_ATOMICS},
     // Applications take the vendor "NVIDIA" as leave to write inline PTX.
@@ -82,6 +88,8 @@ static struct als_pipe_caps describe(const struct driver_traits *traits, const s
         .single_config = ieee | traits->single_config,
         .double_config =
             facts->has_doubles ? ieee | CL_FP_DENORM | CL_FP_ROUND_TO_ZERO | CL_FP_ROUND_TO_INF : 0,
+        .half_config = traits->features & BIT(FP16) ? ieee | CL_FP_DENORM : 0,
+        .sub_group_sizes = {traits->features & BIT(C_SUBGROUPS) ? facts->lanes : 0},
     };
     memcpy(caps.uuid, facts->uuid, sizeof caps.uuid);
     return caps;
@@ -166,6 +174,7 @@ struct als_pipe_screen *mesa_screen_create(const struct mesa_module *module, con
     screen->general_variant.abilities = traits->abilities |
                                         (facts->fuses_floats ? ALS_SPIRV_FUSED_FLOAT : 0) |
                                         (facts->fuses_doubles ? ALS_SPIRV_FUSED_DOUBLE : 0);
+    screen->general_variant.sub_group_size = screen->caps.sub_group_sizes[0];
     pthread_mutex_init(&screen->shelf_lock, NULL);
     screen->base = (struct als_pipe_screen){
         .caps = &screen->caps,
