@@ -114,6 +114,42 @@ static void stores_stream_unless_read_or_ordered(void **state)
     assert_int_equal(count_streamed("fence release"), 0);
 }
 
+// A copy, whose load and store each have x or y as the index that moves by one.
+static struct als_cpu_needs axis_for(const char *loaded, const char *stored, uint32_t promises)
+{
+    struct als_bytes text = {0};
+    als_bytes_printf(
+        &text,
+        "define void @k() {\n  %%x = call i32 @als.item.0()\n  %%y = call i32 @als.item.1()\n"
+        "  %%wide_x = zext i32 %%x to i64\n  %%wide_y = zext i32 %%y to i64\n"
+        "  %%p = getelementptr [99 x i32], ptr addrspace(1) @g, %s\n  %%v = load i32, ptr addrspace(1) %%p\n"
+        "  %%q = getelementptr [99 x i32], ptr addrspace(1) @g, %s\n  store i32 %%v, ptr addrspace(1) %%q\n"
+        "  ret void\n}\n",
+        loaded, stored);
+    struct ir_case *test = open_printed(&text);
+    test->variant.promises = promises;
+    struct als_cpu_needs needs = {0};
+    choose_axis(test->kernel, &test->plan, &needs);
+    assert_int_equal(context_value_of(named_value(test->kernel, "y")),
+                     needs.swaps_axes ? CONTEXT_ITEM : CONTEXT_ITEM + 1);
+    return needs;
+}
+
+static void lanes_follow_memory(void **state)
+{
+    (void)state;
+    const char *by_x = "i64 %wide_y, i64 %wide_x";
+    const char *by_y = "i64 %wide_x, i64 %wide_y";
+    assert_false(axis_for(by_x, by_x, ALS_CPU_TALL).swaps_axes);
+    assert_true(axis_for(by_x, by_x, ALS_CPU_TALL | ALS_CPU_NARROW).swaps_axes);
+    assert_true(axis_for(by_y, by_y, ALS_CPU_TALL).swaps_axes);
+    assert_false(axis_for(by_y, by_y, ALS_CPU_TALL).prefers_tiles);
+    assert_false(axis_for(by_y, by_y, 0).swaps_axes);
+    assert_true(axis_for(by_x, by_y, ALS_CPU_TALL).swaps_axes);
+    assert_false(axis_for(by_y, by_x, ALS_CPU_TALL).swaps_axes);
+    assert_true(axis_for(by_y, by_x, ALS_CPU_TALL).prefers_tiles);
+}
+
 static void a_long_function_is_cut_into_pieces(void **state)
 {
     (void)state;
@@ -139,6 +175,7 @@ int run_regrouping_tests(void)
         cmocka_unit_test(only_groups_that_share_nothing_dissolve),
         cmocka_unit_test(a_volatile_counter_stays_volatile),
         cmocka_unit_test(stores_stream_unless_read_or_ordered),
+        cmocka_unit_test(lanes_follow_memory),
         cmocka_unit_test(a_long_function_is_cut_into_pieces),
     };
     return cmocka_run_group_tests_name("regrouping", tests, NULL, close_case);

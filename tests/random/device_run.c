@@ -276,7 +276,7 @@ enum outcome run_on_device(const struct test_case *test, struct reference *refer
     enum outcome outcome = open_device(report) && build(&run) && set_arguments(&run) ? AGREED : NOT_BUILT;
     // Each launch then gets other code, and there are fewer kinds than this.
     const char *tuning = getenv("ALSIKE_CPU_TUNE");
-    unsigned launches = tuning && strcmp(tuning, "2") == 0 ? 12 : 1;
+    unsigned launches = tuning && strcmp(tuning, "2") == 0 ? 13 : 1;
     for (unsigned i = 0; outcome == AGREED && i < launches; i++)
         outcome = run_once(&run);
     release(&run);

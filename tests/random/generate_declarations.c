@@ -25,7 +25,8 @@ static void choose_sizes(struct generator *generator)
             local = generator->style.prefixes ? (unsigned)ONE_OF(chance, 32, 64, 96, 128) : local;
             groups = between(chance, 1, 4);
         } else if (i < test->dimensions) {
-            local = ONE_OF(chance, 1, 2, 2, 3, 4, 4, 5, 8, 9);
+            local = i == 1 && generator->style.transposed ? (unsigned)ONE_OF(chance, 8, 16, 16, 19, 32)
+                                                          : ONE_OF(chance, 1, 2, 2, 3, 4, 4, 5, 8, 9);
             groups = between(chance, 1, 3);
         }
         test->given_local_size[i] = local;
@@ -39,6 +40,7 @@ void choose_launch(struct generator *generator)
     struct test_case *test = generator->test;
     struct chance *chance = generator->chance;
     test->dimensions = ONE_OF(chance, 1, 1, 1, 2, 2, 3);
+    generator->style.transposed = test->dimensions > 1 && !generator->style.prefixes && percent(chance, 35);
     test->sees_groups = generator->style.barriers || percent(chance, 40);
     test->gives_local_size = test->sees_groups || percent(chance, 40);
     test->requires_local_size = test->gives_local_size && percent(chance, 12);
@@ -115,7 +117,8 @@ static struct expression *linear_place(struct generator *generator, enum query i
 {
     struct type type = random_index_type(generator);
     struct expression *place = NULL;
-    for (unsigned i = generator->test->dimensions; i-- > 0;) {
+    for (unsigned turn = generator->test->dimensions; turn-- > 0;) {
+        unsigned i = generator->style.transposed && turn < 2 ? 1 - turn : turn;
         struct expression *part = ask(id, i);
         if (id == GLOBAL_ID && generator->test->global_offset[i])
             part = binary(SUBTRACT, part, ask(GLOBAL_OFFSET, i));

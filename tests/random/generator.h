@@ -10,7 +10,8 @@
 // Each case has only some of these, so that rare combinations get room.
 struct style {
     bool narrow, wide, floats, vectors, records, gotos, switches, barriers, atomics, returns;
-    bool prefixes; // large groups, and regions in which few of their work-items have work
+    bool transposed; // neighbours in dimension 1 are neighbours in memory
+    bool prefixes;   // large groups, and regions in which few of their work-items have work
 };
 
 struct generator {

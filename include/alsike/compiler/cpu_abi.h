@@ -37,6 +37,8 @@ enum als_cpu_promise {
     ALS_CPU_FEW = 1 << 3,
     // The range has at least ALS_CPU_TALL_LIMIT rows.
     ALS_CPU_TALL = 1 << 4,
+    // It is tall, and its rows have at most ALS_CPU_NARROW_LIMIT work-items.
+    ALS_CPU_NARROW = 1 << 5,
 };
 
 // Departures from what the compiler does unasked. None changes a result.
@@ -45,7 +47,8 @@ enum als_cpu_choice {
     ALS_CPU_DISSOLVE_GROUPS = 1 << 1, // let gangs span groups that would fill one
     ALS_CPU_NO_TURNS = 1 << 2,        // keep each gang's loops in one piece
     ALS_CPU_STREAM_STORES = 1 << 3,   // write past the caches
-    ALS_CPU_TILE_GROUPS = 1 << 4,     // the driver's own: the order of work-groups
+    ALS_CPU_OTHER_AXIS = 1 << 4,      // put the other of dimensions 0 and 1 into the lanes
+    ALS_CPU_OTHER_ORDER = 1 << 5,     // the driver's own: run groups in tiles, or else not
 };
 
 // Code with any of these needs an als_cpu_watch in its arena.
@@ -57,6 +60,7 @@ enum als_cpu_check {
 #define ALS_CPU_SMALL_LIMIT 0x7fff0000u
 #define ALS_CPU_FEW_LIMIT 32
 #define ALS_CPU_TALL_LIMIT 16
+#define ALS_CPU_NARROW_LIMIT 4
 #define ALS_CPU_MAX_KNOWN_WORDS 48
 
 // A 32-bit word of the launch block whose value is promised.
@@ -121,6 +125,8 @@ struct als_cpu_needs {
     uint32_t rows;
     // The code takes any local size, as if the kernel lacked ALS_KERNEL_SEES_GROUPS.
     uint32_t ignores_groups;
+    uint32_t swaps_axes; // `width` counts in dimension 1, and `rows` in dimension 0
+    uint32_t prefers_tiles;
     // It has debug information, and is easiest to follow on one thread.
     uint32_t is_for_debugger;
 
@@ -137,8 +143,10 @@ struct als_cpu_needs {
 // A bound on the number of gangs in a work-group.
 static inline uint64_t als_cpu_gang_count(const struct als_cpu_needs *needs, const uint32_t local_size[3])
 {
-    return (uint64_t)((local_size[0] + needs->width - 1) / needs->width) *
-           ((local_size[1] + needs->rows - 1) / needs->rows) * local_size[2];
+    uint32_t length = local_size[needs->swaps_axes];
+    uint32_t height = local_size[!needs->swaps_axes];
+    return (uint64_t)((length + needs->width - 1) / needs->width) *
+           ((height + needs->rows - 1) / needs->rows) * local_size[2];
 }
 
 // Runs `count` work-groups, at least one, from `first` on; groups are numbered with dimension 0 fastest.

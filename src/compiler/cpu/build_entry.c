@@ -246,7 +246,7 @@ static void describe_group(const struct assembly *assembly, LLVMValueRef *contex
             LLVMBuildSub(builder, READ_LAUNCH_DIMENSION(builder, plan, launch, global_size, d), before, "");
         size = build_binary_intrinsic(builder, "llvm.umin", size, left);
     }
-    context[CONTEXT_SIZE + d] = LLVMBuildTrunc(builder, size, narrow, "");
+    context[CONTEXT_SIZE + axis_of(plan, d)] = LLVMBuildTrunc(builder, size, narrow, "");
 }
 
 static void run_groups(const struct assembly *assembly, LLVMValueRef entry, const LLVMValueRef *runners)

@@ -80,10 +80,13 @@ static unsigned wanted_lanes(const struct profile *profile, const struct machine
 }
 
 // Lanes that each walk their own stretch of memory, for their own number of steps, gain nothing from each
-// other.
+// other. Nor do they if the walk can use the lanes itself.
 static bool favours_scalar_code(const struct profile *profile)
 {
-    return 2 * profile->divergent > profile->weight && 2 * profile->scattered > profile->weight;
+    // A masked scatter is a loop of its own.
+    double lane_by_lane = profile->scattered + (3 * profile->masked_scatters);
+    return (2 * profile->divergent > profile->weight && 2 * lane_by_lane > profile->weight) ||
+           4 * profile->walks > 3 * profile->accesses;
 }
 
 // The widest gang up to the limit that leaves few lanes of a row idle.
@@ -112,11 +115,13 @@ static struct gang sub_group_gang(const struct plan *plan)
 }
 
 static unsigned choose_rows(const struct profile *profile, const struct plan *plan, unsigned width,
-                            unsigned lanes)
+                            unsigned lanes, bool transposes)
 {
     if (!known_local_size(plan, 1) && !promises(plan, ALS_CPU_TALL))
         return 1;
-    unsigned rows = profile->carried_bytes > 0 ? lanes / width : 1;
+    unsigned rows = transposes && profile->looped == 0 ? MAX_ROWS : 1;
+    if (profile->carried_bytes > 0)
+        rows = lanes / width;
     if (2 * profile->shared_reads >= profile->loop_reads && profile->shared_reads > 0) {
         double room = 0.5 * plan->machine->vector_registers * plan->machine->vector_bytes;
         rows = power_of_two_below(room / (width * (profile->carried_bytes > 0 ? profile->carried_bytes : 8)));
@@ -149,7 +154,8 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
     uint32_t total = sizes[0] * sizes[1] * sizes[2];
     struct gang gang = {.flat = total && 2 * sizes[0] < one_register && total > sizes[0]};
     gang.width = plan->variant->width ? lanes : fit_width(gang.flat ? total : sizes[0], lanes, one_register);
-    gang.rows = plan->variant->rows ? plan->variant->rows : choose_rows(&profile, plan, gang.width, lanes);
+    gang.rows = plan->variant->rows ? plan->variant->rows
+                                    : choose_rows(&profile, plan, gang.width, lanes, needs->prefers_tiles);
     if (gang.flat || gang.width == 1 || profile.calls_know_rows ||
         profile.private_bytes * gang.width * gang.rows > PRIVATE_BYTES_ALLOWED)
         gang.rows = 1;

@@ -4,6 +4,7 @@
 // stored once for the group. The rest gets a slot in the gang's state, which a phi shares with its incoming
 // values where it can, so that an accumulator stays in one place around a loop.
 #include "compiler/bindings/surgery.h"
+#include "compiler/cpu/context.h"
 #include "compiler/cpu/regions.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
@@ -67,7 +68,7 @@ static bool is_everywhere(const struct keeper *keeper, LLVMValueRef value)
 
 static bool can_recompute(const struct keeper *keeper, LLVMValueRef value, int *budget)
 {
-    if (is_everywhere(keeper, value))
+    if (is_everywhere(keeper, value) || context_value_of(value) != NOT_CONTEXT)
         return true;
     *budget -= is_vector(LLVMTypeOf(value)) ? VECTOR_COST : 1;
     if (*budget < 0 || LLVMIsAPHINode(value) || defined_callee(value) || !llvm_is_speculatable(value) ||

@@ -4,6 +4,7 @@ compiler_sources += files(
   'addresses.c',
   'backend.c',
   'build_entry.c',
+  'choose_axis.c',
   'choose_gang.c',
   'context.c',
   'cut_regions.c',

@@ -36,6 +36,7 @@ struct vector_use {
     bool prefers_whole;
 };
 struct vector_use weigh_short_vectors(LLVMValueRef kernel, const struct plan *plan);
+void choose_axis(LLVMValueRef kernel, struct plan *plan, struct als_cpu_needs *needs);
 // Also says in `needs` which other gangs could serve.
 struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct polling polling,
                         struct als_cpu_needs *needs);

@@ -28,6 +28,7 @@ struct plan {
     const struct als_kernel_info *kernel;
     const struct machine *machine;
     struct gang gang;
+    bool swaps_axes; // from here on, a group's dimensions 0 and 1 have changed places
     struct lane_costs costs;
     struct report *report; // of report.h, or NULL
 };
@@ -58,11 +59,16 @@ static inline const struct als_cpu_known_word *find_known_word(const struct plan
     return NULL;
 }
 
+static inline unsigned axis_of(const struct plan *plan, unsigned dimension)
+{
+    return plan->swaps_axes && dimension < 2 ? 1 - dimension : dimension;
+}
+
 // The enqueued local size, or 0 if the launch decides.
 static inline uint32_t known_local_size(const struct plan *plan, unsigned dimension)
 {
-    const struct als_cpu_known_word *word =
-        find_known_word(plan, offsetof(struct als_cpu_launch, local_size) + sizeof(uint32_t) * dimension);
+    const struct als_cpu_known_word *word = find_known_word(
+        plan, offsetof(struct als_cpu_launch, local_size) + sizeof(uint32_t) * axis_of(plan, dimension));
     return word ? word->value : 0;
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/cpu/profile.h"
 
 #include "compiler/cpu/context.h"
+#include "compiler/cpu/loop_steps.h"
 #include "compiler/cpu/shapes.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
@@ -11,6 +12,8 @@
 #define LONG_CHAIN 40
 // It can start about this many while it waits for one.
 #define PARALLEL_OPERATIONS 3
+// Work-items that start closer together than this have too little each for a vector loop.
+#define LONG_WALK_BYTES 256
 
 // What an access adds to the code when it goes lane by lane.
 #define GATHER_INSTRUCTIONS 40
@@ -38,6 +41,8 @@ static void profile_instruction(struct profile *profile, const struct shapes *sh
     if (!is_varying(shape) || is_void(type) || LLVMIsAPHINode(instruction) || (!address && is_address) ||
         LLVMIsACmpInst(instruction))
         return;
+    bool skips = address && llabs(shape_of(shapes, address).stride) >
+                                (int64_t)lane_bytes(layout_of(shapes->function), type);
     double weight = expected_runs(flow, node);
     int loop = flow->nodes[node].loop;
     profile->weight += weight;
@@ -47,9 +52,12 @@ static void profile_instruction(struct profile *profile, const struct shapes *sh
     profile->instructions += address && is_varying(shape_of(shapes, address)) ? GATHER_INSTRUCTIONS : 0;
     if (address && (is_varying(shape_of(shapes, address)) || is_ordered_access(instruction)))
         profile->scattered += weight;
-    else if (address &&
-             llabs(shape_of(shapes, address).stride) > (int64_t)lane_bytes(layout_of(shapes->function), type))
+    else if (skips)
         profile->strided += weight;
+    if (LLVMIsAStoreInst(instruction) && (is_varying(shape_of(shapes, address)) || skips))
+        profile->spread_stores += weight;
+    if (LLVMIsAStoreInst(instruction) && is_varying(shape_of(shapes, address)) && shapes->nodes[node].partial)
+        profile->masked_scatters += weight;
     if (loop == NO_NODE)
         return;
     profile->looped += weight;
@@ -114,6 +122,44 @@ static void profile_chains(struct profile *profile, const struct shapes *shapes,
     free(links);
 }
 
+// A counter, or an integer that only gathers a result.
+static bool leaves_iterations_free(const struct shapes *shapes, int header, LLVMValueRef phi)
+{
+    if (find_loop_step(&shapes->flow, header, phi).kind != STEP_IRREGULAR)
+        return true;
+    LLVMValueRef next = incoming_value(phi, shapes->flow.nodes[header].block);
+    LLVMUseRef use = LLVMGetFirstUse(phi);
+    if (!use || LLVMGetNextUse(use) || LLVMGetUser(use) != next || !is_integer(LLVMTypeOf(phi)))
+        return false;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(next);
+    return opcode == LLVMAdd || opcode == LLVMAnd || opcode == LLVMOr || opcode == LLVMXor;
+}
+
+static double count_walks(const struct shapes *shapes, int header)
+{
+    LLVMBasicBlockRef block = shapes->flow.nodes[header].block;
+    if (shapes->flow.nodes[header].end != header + 1)
+        return 0;
+    double walks = 0;
+    FOR_EACH_IN_BLOCK (instruction, block) {
+        if (LLVMIsAPHINode(instruction) ? !leaves_iterations_free(shapes, header, instruction)
+                                        : is_ordered_access(instruction) || defined_callee(instruction))
+            return 0;
+        LLVMValueRef address = accessed_address(instruction);
+        if (!address || is_uniform_in_row(shape_of(shapes, address)))
+            continue;
+        LLVMTypeRef type = accessed_type(instruction);
+        struct loop_step step = find_loop_step(&shapes->flow, header, address);
+        struct shape shape = shape_of(shapes, address);
+        if (is_vector(type) || step.kind != STEP_KNOWN ||
+            step.distance != (int64_t)lane_bytes(layout_of(shapes->function), type) ||
+            (!is_varying(shape) && llabs(shape.stride) < LONG_WALK_BYTES))
+            return 0;
+        walks += expected_runs(&shapes->flow, header);
+    }
+    return walks;
+}
+
 static double carried_bytes(const struct shapes *shapes, int header)
 {
     double bytes = 0;
@@ -154,6 +200,7 @@ struct profile profile_kernel(LLVMValueRef kernel, unsigned width)
         FOR_EACH_IN_BLOCK (instruction, at->block)
             profile_instruction(&profile, &shapes, node, instruction);
         profile_chains(&profile, &shapes, node);
+        profile.walks += count_walks(&shapes, node);
         double carried = at->end == NO_NODE ? 0 : carried_bytes(&shapes, node);
         if (carried > 0 &&
             (at->depth > deepest || (at->depth == deepest && carried > profile.carried_bytes))) {

@@ -27,6 +27,9 @@ static const char work_item_passes[] =
     ",simplifycfg,reassociate,loop-mssa(loop-rotate,licm),simplifycfg," COMBINE ",loop(loop-deletion)," UNROLL
     ",sroa,gvn,sccp," COMBINE ",dse," HOIST ",adce,simplifycfg),globaldce";
 static const char splitting_passes[] = "function(sroa,scalarizer,early-cse," COMBINE ",adce)";
+// Where work-items get no lanes, the iterations of their loops may. Nothing is reordered that would round
+// otherwise.
+static const char scalar_loop_passes[] = "function(loop(indvars),loop-vectorize)";
 static const char assembling_passes[] = "always-inline,globaldce,deadargelim,function(sroa,simplifycfg)";
 static const char work_group_passes[] =
     "function(early-cse<memssa>," COMBINE ",loop-mssa(licm,loop-deletion),gvn,dse," COMBINE
@@ -174,8 +177,10 @@ static void form_gang(struct stages *stages)
     if (!was_reducible)
         gather_barriers(stages->kernel);
     bool in_lanes = wants_lanes(stages->kernel, plan);
-    if (in_lanes)
+    if (in_lanes) {
         prepare_lanes(stages);
+        choose_axis(stages->kernel, plan, &stages->needs);
+    }
     struct polling polling = mark_yields(stages->kernel);
     plan->gang = in_lanes ? choose_gang(stages->kernel, plan, polling, &stages->needs) : (struct gang){1, 1};
     if (plan->report)
@@ -187,8 +192,10 @@ static void form_gang(struct stages *stages)
         normalise_flow(stages->kernel);
         mark_idle_sides(stages->kernel);
     }
-    if (plan->gang.width == 1)
+    if (plan->gang.width == 1) {
+        optimise(stages, scalar_loop_passes);
         return;
+    }
 
     FOR_EACH_DEFINITION (function, stages->module) {
         unsigned lanes = plan->gang.width * (function == stages->kernel ? plan->gang.rows : 1);

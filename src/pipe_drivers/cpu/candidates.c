@@ -14,12 +14,13 @@ static const struct {
     [STEP_SCALAR_CODE] = {"scalar code"},
     [STEP_OTHER_VECTORS] = {"the other form of short vectors", ALS_CPU_OTHER_VECTORS},
     [STEP_DISSOLVE_GROUPS] = {"gangs across groups", ALS_CPU_DISSOLVE_GROUPS},
+    [STEP_OTHER_AXIS] = {"lanes along the other dimension", ALS_CPU_OTHER_AXIS},
     [STEP_NO_TURNS] = {"loops without turns", ALS_CPU_NO_TURNS},
     [STEP_WIDER] = {"a wider gang", .repeats = true},
     [STEP_NARROWER] = {"a narrower gang", .repeats = true},
     [STEP_MORE_ROWS] = {"more rows", .repeats = true},
     [STEP_FEWER_ROWS] = {"fewer rows", .repeats = true},
-    [STEP_TILE_GROUPS] = {"groups in tiles", ALS_CPU_TILE_GROUPS},
+    [STEP_OTHER_ORDER] = {"the other order of groups", ALS_CPU_OTHER_ORDER},
     [STEP_KNOWN_SCALARS] = {"known scalars"},
     [STEP_STREAM_STORES] = {"streaming stores", ALS_CPU_STREAM_STORES},
 };
@@ -57,7 +58,7 @@ bool take_step(enum step step, struct recipe *recipe, const struct als_cpu_needs
         return set_gang(recipe, needs, needs->width, 2 * needs->rows);
     case STEP_FEWER_ROWS:
         return set_gang(recipe, needs, needs->width, needs->rows / 2);
-    case STEP_TILE_GROUPS:
+    case STEP_OTHER_ORDER:
         return has_several_tiles(launch->grid.global_size);
     case STEP_KNOWN_SCALARS:
         return know_scalars(recipe, habits, kernel);
@@ -65,6 +66,7 @@ bool take_step(enum step step, struct recipe *recipe, const struct als_cpu_needs
         return needs->choices & steps[step].choice && outgrows_caches(kernel, launch);
     case STEP_OTHER_VECTORS:
     case STEP_DISSOLVE_GROUPS:
+    case STEP_OTHER_AXIS:
         // The gang that suited the other code says nothing of this.
         recipe->width = recipe->rows = 0;
         return needs->choices & steps[step].choice;

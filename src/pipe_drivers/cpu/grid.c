@@ -16,7 +16,7 @@ enum {
     STATE_BYTES_WANTED = 256 << 10,
 
     TILE_SIDE = 128, // in work-items
-    TILE_PIECE_ROWS = 16,
+    TILE_PIECE_ROWS = 64,
 };
 
 static uint64_t count_items(const size_t size[3])
@@ -94,8 +94,8 @@ static void split(const size_t global_size[3], size_t local_size[3], int dimensi
         local_size[dimension] = round_up(divide_up(local_size[dimension], 2), step);
 }
 
-void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, bool in_tiles,
-               const size_t global_size[3], size_t local_size[3])
+static void cut_into_runs(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, bool in_tiles,
+                          const size_t global_size[3], size_t local_size[3])
 {
     uint64_t wanted = LARGEST_PIECE;
     if (units > 1)
@@ -105,9 +105,12 @@ void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, 
             clamp(STATE_BYTES_WANTED / needs->state_bytes * needs->width * needs->rows, RUN_MULTIPLE, wanted);
 
     size_t rows = smaller(global_size[1], in_tiles ? TILE_PIECE_ROWS : larger(ROW_MULTIPLE, needs->rows));
-    size_t run = in_tiles ? RUN_MULTIPLE : smaller(round_up(wanted / rows, RUN_MULTIPLE), LONGEST_RUN);
+    size_t run = smaller(round_up(wanted / rows, RUN_MULTIPLE), LONGEST_RUN);
     size_t slices = 1;
-    if (run < global_size[0]) {
+    if (in_tiles) {
+        run = RUN_MULTIPLE;
+        rows = smaller(rows, round_up(divide_up(wanted, run), ROW_MULTIPLE));
+    } else if (run < global_size[0]) {
         // The same number of runs, but of equal length.
         run = round_up(divide_up(global_size[0], divide_up(global_size[0], run)), RUN_MULTIPLE);
     } else {
@@ -128,6 +131,17 @@ void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, 
     split(global_size, local_size, 0, needs->width, (uint64_t)units * GROUPS_PER_UNIT / 2);
     split(global_size, local_size, 1, 1, units);
     split(global_size, local_size, 0, 1, units);
+}
+
+void cut_range(const struct als_cpu_needs *needs, uint32_t units, bool lengthy, bool in_tiles,
+               const size_t global_size[3], size_t local_size[3])
+{
+    size_t walked[3] = {global_size[needs->swaps_axes], global_size[!needs->swaps_axes], global_size[2]};
+    size_t piece[3];
+    cut_into_runs(needs, units, lengthy, in_tiles, walked, piece);
+    local_size[0] = piece[needs->swaps_axes];
+    local_size[1] = piece[!needs->swaps_axes];
+    local_size[2] = piece[2];
 }
 
 bool has_several_tiles(const size_t global_size[3])

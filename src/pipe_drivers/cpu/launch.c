@@ -40,7 +40,7 @@ static void gather_facts(const struct cpu_screen *screen, const struct cpu_kerne
     else if (!settings->width && count_grid_items(grid) <= ALS_CPU_FEW_LIMIT)
         facts->promises |= ALS_CPU_FEW;
     if (grid->global_size[1] >= ALS_CPU_TALL_LIMIT && !(kernel->info->flags & ALS_KERNEL_SEES_GROUPS))
-        facts->promises |= ALS_CPU_TALL;
+        facts->promises |= ALS_CPU_TALL | (grid->global_size[0] <= ALS_CPU_NARROW_LIMIT ? ALS_CPU_NARROW : 0);
     study_arguments(kernel, launch, facts);
     for (int i = 0; i < 3; i++) {
         if (grid->offset[i] >= ALS_CPU_SMALL_LIMIT ||
@@ -88,6 +88,12 @@ static uint64_t fill_header(struct als_cpu_launch *block, const struct als_pipe_
     return groups;
 }
 
+static bool runs_in_tiles(const struct build *build, const struct als_pipe_grid *grid)
+{
+    return has_several_tiles(grid->global_size) &&
+           !build->code.needs.prefers_tiles != !(build->recipe.choices & ALS_CPU_OTHER_ORDER);
+}
+
 static bool make_room(struct arena_sizes *sizes, const struct build *build, const uint32_t local_size[3])
 {
     const struct als_cpu_needs *needs = &build->code.needs;
@@ -127,7 +133,7 @@ static enum als_pipe_status run_attempt(struct cpu_context *context, struct cpu_
         .block = block,
         .flush_denormals = kernel->info->flags & ALS_KERNEL_DENORMALS_ARE_ZERO,
     };
-    if (attempt->build->recipe.choices & ALS_CPU_TILE_GROUPS)
+    if (runs_in_tiles(attempt->build, grid))
         job.tiling = choose_tiling(block);
     if (cpu_settings()->checks && !(job.watch = begin_watch(kernel->info, launch)))
         return ALS_PIPE_NO_HOST_MEMORY;
@@ -168,7 +174,7 @@ enum als_pipe_status cpu_launch_grid(struct als_pipe_context *context, struct al
     if (build && (!sees_groups || build->code.needs.ignores_groups))
         cut_range(&build->code.needs, units,
                   forecast == 0 ? build->code.needs.width == 1 : is_lengthy(forecast),
-                  build->recipe.choices & ALS_CPU_TILE_GROUPS, grid.global_size, grid.local_size);
+                  runs_in_tiles(build, &grid), grid.global_size, grid.local_size);
     status = build ? run_attempt(own, kernel, &attempt, launch, &grid) : ALS_PIPE_FAILED;
     end_attempt(&attempt, version, kernel, launch, status == ALS_PIPE_OK);
     return status;

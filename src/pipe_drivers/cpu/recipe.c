@@ -61,7 +61,7 @@ struct als_cpu_variant apply_recipe(const struct recipe *recipe, const struct al
         variant.width = recipe->width;
         variant.rows = recipe->rows;
     }
-    variant.choices = recipe->choices & ~ALS_CPU_TILE_GROUPS;
+    variant.choices = recipe->choices & ~ALS_CPU_OTHER_ORDER;
     for (uint32_t i = 0; recipe->known && i < scalars->count; i++) {
         if (recipe->known >> i & 1 && variant.known_count < ALS_CPU_MAX_KNOWN_WORDS)
             variant.known[variant.known_count++] =
