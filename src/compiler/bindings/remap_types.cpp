@@ -62,9 +62,11 @@ void remove_idle_casts(llvm::Function &function)
 void replace(llvm::GlobalObject &old, llvm::GlobalObject *replacement)
 {
     replacement->copyMetadata(&old, 0);
-    replacement->takeName(&old);
+    std::string name = old.getName().str();
     old.replaceAllUsesWith(replacement);
     old.eraseFromParent();
+    // Unlike takeName, this recognises an intrinsic.
+    replacement->setName(name);
 }
 
 void retype(llvm::Function &function, llvm::FunctionType *type)
