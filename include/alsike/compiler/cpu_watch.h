@@ -43,7 +43,7 @@ struct als_cpu_watch {
                        uint64_t bytes);
     // Told before each barrier, and with a NULL site at the end of a kernel that has any.
     uint64_t (*arrive)(struct als_cpu_watch *watch, const struct als_cpu_site *site, uint64_t x, uint64_t y,
-                       uint64_t z, uint64_t group_size);
+                       uint64_t z, uint64_t place_in_group, uint64_t group_size);
 
     // Every loop reads the alarm, and calls `stop` unless it is 0. That does not return.
     const _Atomic uint32_t *alarm;

@@ -1,5 +1,5 @@
 
-compiler_sources += files('control_flow.cpp', 'linker.cpp', 'loops.cpp', 'surgery.cpp')
+compiler_sources += files('control_flow.cpp', 'debug_info.cpp', 'linker.cpp', 'loops.cpp', 'surgery.cpp')
 compiler_dependencies += [
   cpp.find_library('lldELF', dirs: llvm_libdir),
   cpp.find_library('lldCommon', dirs: llvm_libdir),

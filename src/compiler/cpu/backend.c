@@ -31,10 +31,12 @@ static void list_report(const struct als_generate_request *request, const struct
     LLVMContextDispose(context);
 }
 
-// Of several symbols at one address, profilers show one that is not weak.
+// Of several symbols at one address, profilers show one that is not weak. In code for a debugger the name
+// is taken.
 static void name_entry(LLVMModuleRef module, const char *kernel)
 {
-    if (LLVMGetNamedFunction(module, kernel) || strncmp(kernel, "llvm.", strlen("llvm.")) == 0)
+    if (LLVMGetNamedMetadata(module, "llvm.dbg.cu", strlen("llvm.dbg.cu")) ||
+        LLVMGetNamedFunction(module, kernel) || strncmp(kernel, "llvm.", strlen("llvm.")) == 0)
         return;
     LLVMValueRef entry = LLVMGetNamedFunction(module, ALS_CPU_ENTRY_NAME);
     LLVMSetValueName2(entry, kernel, strlen(kernel));
@@ -81,7 +83,7 @@ enum als_compile_status generate_cpu_code(const struct als_generate_request *req
     }
     bool made = module && verify_module(module, "the work-group compiler", log);
     if (made)
-        list_assembly(module, machine.target);
+        list_assembly(module, machine.target, log);
     made = made && machine_emit(&machine, module, code, log);
     if (made && wants_listing("report"))
         list_report(request, &asked, log);

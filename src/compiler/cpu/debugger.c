@@ -1,10 +1,11 @@
 // The stages of the work-group compiler, less all that would move code or take variables out of memory.
 //
-// The step function stays a function, with the kernel's name and debug information. Its variables stay on the
+// The step function stays a function, with the kernel's debug information. Its variables stay on the
 // stack, where a debugger looks for them, and are copied to the gang's state at each barrier and back after
 // it. It is always called from one frame, so they come back to the same addresses, and pointers to them hold.
 #include "compiler/cpu/debugger.h"
 
+#include "compiler/bindings/debug_info.h"
 #include "compiler/cpu/checks/checks.h"
 #include "compiler/cpu/context.h"
 #include "compiler/cpu/passes.h"
@@ -15,6 +16,8 @@
 
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
+
+#define FRAME_NAME "alsike_work_item"
 
 bool wants_debugger(LLVMValueRef kernel, const struct plan *plan)
 {
@@ -98,6 +101,32 @@ static void restore_variable(LLVMBuilderRef builder, const struct stand_in *stan
     LLVMDeleteFunction(stand_in->function);
 }
 
+// A breakpoint on a function is at its entry, which every region passes. One on an inlined function is at its
+// first line, so a kernel that stops is inlined into a frame of ours.
+static LLVMValueRef enclose(LLVMValueRef kernel)
+{
+    bool stops = false;
+    FOR_EACH_INSTRUCTION (instruction, kernel)
+        stops |= is_barrier_or_yield(instruction);
+    if (!stops)
+        return kernel;
+    LLVMContextRef context = LLVMGetValueContext(kernel);
+    LLVMModuleRef module = LLVMGetGlobalParent(kernel);
+    LLVMValueRef frame = LLVMAddFunction(module, FRAME_NAME, LLVMGlobalGetValueType(kernel));
+    LLVMMetadataRef scope = llvm_copy_subprogram(LLVMGetSubprogram(kernel), FRAME_NAME);
+    LLVMSetSubprogram(frame, scope);
+    LLVMBuilderRef builder = create_builder(kernel);
+    LLVMPositionBuilderAtEnd(builder, LLVMAppendBasicBlockInContext(context, frame, ""));
+    LLVMSetCurrentDebugLocation2(
+        builder, LLVMDIBuilderCreateDebugLocation(context, LLVMDISubprogramGetLine(scope), 0, scope, NULL));
+    set_attribute(build_call(builder, kernel, NULL, 0), WHOLE_FUNCTION, "alwaysinline", 0);
+    LLVMBuildRetVoid(builder);
+    LLVMDisposeBuilder(builder);
+    LLVMSetLinkage(kernel, LLVMInternalLinkage);
+    run_passes(module, "always-inline,globaldce", NULL);
+    return frame;
+}
+
 static void cut_around_variables(LLVMValueRef kernel, struct regions *regions)
 {
     LLVMBuilderRef builder = create_builder(kernel);
@@ -151,6 +180,8 @@ void compile_for_debugger(LLVMValueRef kernel, struct plan *plan, struct als_cpu
     plan->gang = (struct gang){1, 1};
     normalise_flow(kernel);
     mark_yields(kernel);
+    kernel = enclose(kernel);
+    remove_lifetimes(kernel);
 
     struct regions regions;
     cut_around_variables(kernel, &regions);

@@ -2,19 +2,18 @@
 // address differs from thread to thread.
 //
 //     local float tile[16];   =>   a stack slot that holds its address, described as the variable itself
+#include "compiler/bindings/debug_info.h"
 #include "compiler/cpu/debugger.h"
 #include "compiler/ir/build.h"
 #include "compiler/portable/attributes.h"
 
 #include <llvm-c/DebugInfo.h>
 
-// From the DWARF 5 standard, sections 7.7.1 and 7.8.
+// From the DWARF 5 standard, sections 7.7.1, 7.8 and 7.12.
 #define DW_OP_DEREF 0x06
 #define DW_ATE_UNSIGNED 0x08
-
-// Of a DIGlobalVariable.
-#define NAME_OPERAND 1
-#define TYPE_OPERAND 3
+#define DW_LANG_C99 0x0c
+#define DW_LANG_OPENCL 0x15
 
 struct describer {
     LLVMValueRef kernel;
@@ -56,34 +55,16 @@ static void describe_id(const struct describer *describer, const char *name, con
              LLVMDIBuilderCreateArrayType(describer->debug, 3 * UINT64_C(64), 64, element, &range, 1), false);
 }
 
-static LLVMValueRef find_description(LLVMValueRef variable)
-{
-    size_t count;
-    LLVMValueMetadataEntry *entries = LLVMGlobalCopyAllMetadata(variable, &count);
-    LLVMMetadataRef found = NULL;
-    for (unsigned i = 0; i < count; i++) {
-        if (LLVMValueMetadataEntriesGetKind(entries, i) == metadata_kind(variable, "dbg"))
-            found =
-                LLVMDIGlobalVariableExpressionGetVariable(LLVMValueMetadataEntriesGetMetadata(entries, i));
-    }
-    LLVMDisposeValueMetadataEntries(entries);
-    return found ? LLVMMetadataAsValue(LLVMGetValueContext(variable), found) : NULL;
-}
-
 static void describe_local_variable(const struct describer *describer, LLVMValueRef variable)
 {
-    LLVMValueRef description = find_description(variable);
-    LLVMValueRef name_operand = description ? LLVMGetOperand(description, NAME_OPERAND) : NULL;
-    if (!name_operand)
+    const char *name;
+    size_t length;
+    LLVMMetadataRef type = llvm_take_description(variable, &name, &length);
+    if (!type)
         return;
     LLVMValueRef slot = add_variable(describer->builder, LLVMTypeOf(variable));
     LLVMBuildStore(describer->builder, variable, slot);
-    unsigned length;
-    const char *name = LLVMGetMDString(name_operand, &length);
-    describe(describer, slot, name, length, LLVMValueAsMetadata(LLVMGetOperand(description, TYPE_OPERAND)),
-             true);
-    // Clang's description would have no address, and would hide ours.
-    LLVMReplaceMDNodeOperandWith(description, NAME_OPERAND, NULL);
+    describe(describer, slot, name, length, type, true);
 }
 
 void describe_hidden_variables(LLVMValueRef kernel)
@@ -99,6 +80,10 @@ void describe_hidden_variables(LLVMValueRef kernel)
         if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) == SPACE_LOCAL)
             describe_local_variable(&describer, variable);
     }
+    // gdb knows nothing of address spaces, and here they are all one.
+    llvm_flatten_variable_places(module);
+    // In its OpenCL mode, gdb 13 takes `1 && 1` for 0, which would spoil the conditions of breakpoints.
+    llvm_change_source_language(module, DW_LANG_OPENCL, DW_LANG_C99);
     LLVMDisposeDIBuilder(describer.debug);
     LLVMDisposeBuilder(describer.builder);
 }

@@ -60,42 +60,59 @@ static LLVMMetadataRef find_stop(LLVMBasicBlockRef suspend)
     return edge ? find_location(LLVMGetUser(edge)) : NULL;
 }
 
-static void report_kept_value(const struct plan *plan, LLVMValueRef value, bool is_shared, bool at_barrier)
+enum keeper {
+    EACH_WORK_ITEM,
+    EACH_GANG,
+    THE_GROUP,
+    KEEPERS
+};
+
+static const char *const keeper_names[KEEPERS] = {"each work-item", "each gang", "the group"};
+
+static enum keeper report_kept_value(const struct plan *plan, const struct regions *regions,
+                                     LLVMValueRef store, bool is_at_barrier)
 {
+    LLVMValueRef value = LLVMGetOperand(store, 0);
     unsigned count = element_count(LLVMTypeOf(value));
     bool has_lanes = count % plan->gang.width == 0;
+    int64_t offset = 0;
+    enum keeper keeper = has_lanes ? EACH_WORK_ITEM : EACH_GANG;
+    if (llvm_strip_constant_offset(layout_of(regions->step), accessed_address(store), &offset) ==
+        LLVMGetParam(regions->step, STEP_SHARED_OUT))
+        keeper = THE_GROUP;
     struct als_bytes type = {0};
     print_type(&type, element_type(LLVMTypeOf(value)), has_lanes ? count / plan->gang.width : count);
-    add_remark(plan->report, find_location(value), REMARK_PLAIN, "kept across a %s: %s, %s",
-               at_barrier ? "barrier" : "turn", type.data,
-               is_shared   ? "once for the group"
-               : has_lanes ? "for each work-item"
-                           : "once for each gang");
+    add_remark(plan->report, find_location(value), REMARK_PLAIN, "kept across a %s: %s, for %s",
+               is_at_barrier ? "barrier" : "turn", type.data, keeper_names[keeper]);
     als_bytes_free(&type);
+    return keeper;
 }
 
 static void report_stop(const struct plan *plan, const struct regions *regions, LLVMBasicBlockRef suspend,
                         bool is_at_barrier)
 {
-    LLVMTargetDataRef layout = layout_of(regions->step);
-    uint64_t own_bytes = regions->private_bytes, shared_bytes = 0;
+    uint64_t bytes[KEEPERS] = {regions->private_bytes};
     FOR_EACH_IN_BLOCK (store, suspend) {
-        if (!LLVMIsAStoreInst(store))
-            continue;
-        int64_t offset = 0;
-        bool is_shared = llvm_strip_constant_offset(layout, accessed_address(store), &offset) ==
-                         LLVMGetParam(regions->step, STEP_SHARED_OUT);
-        *(is_shared ? &shared_bytes : &own_bytes) += LLVMStoreSizeOfType(layout, accessed_type(store));
-        report_kept_value(plan, LLVMGetOperand(store, 0), is_shared, is_at_barrier);
+        if (LLVMIsAStoreInst(store))
+            bytes[report_kept_value(plan, regions, store, is_at_barrier)] +=
+                LLVMStoreSizeOfType(layout_of(regions->step), accessed_type(store));
+    }
+    unsigned lanes = plan->gang.width * plan->gang.rows;
+    bytes[EACH_WORK_ITEM] = round_up(bytes[EACH_WORK_ITEM], lanes) / lanes;
+    struct als_bytes kept = {0};
+    for (enum keeper keeper = EACH_WORK_ITEM; keeper < KEEPERS; keeper++) {
+        if (bytes[keeper])
+            als_bytes_printf(&kept, "%s%" PRIu64 " byte%s for %s%s", kept.size ? ", " : "", bytes[keeper],
+                             bytes[keeper] == 1 ? "" : "s", keeper_names[keeper],
+                             keeper == EACH_WORK_ITEM && regions->private_bytes ? " (with its private arrays)"
+                                                                                : "");
     }
     const char *what = "the gang gives up its turn here";
     if (is_at_barrier)
         what = regions->lockstep ? "barrier" : "barrier, at which gangs take turns";
-    unsigned lanes = plan->gang.width * plan->gang.rows;
-    add_remark(plan->report, find_stop(suspend), REMARK_PLAIN,
-               "%s: keeps %" PRIu64 " bytes for each work-item%s and %" PRIu64 " for the group", what,
-               (own_bytes + lanes - 1) / lanes, regions->private_bytes ? ", private arrays included," : "",
-               shared_bytes);
+    add_remark(plan->report, find_stop(suspend), REMARK_PLAIN, "%s: keeps %s", what,
+               kept.size ? kept.data : "nothing");
+    als_bytes_free(&kept);
 }
 
 void report_regions(const struct plan *plan, const struct regions *regions)

@@ -6,9 +6,11 @@
 //
 // Callers then call the kernel itself, whether it is in this module or one linked later. LLVM's inliner is no
 // substitute: it folds a division by zero away before guard_division sees it.
+#include "compiler/bindings/debug_info.h"
 #include "compiler/frontend/passes.h"
 #include "compiler/portable/attributes.h"
 
+#include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
 #define BODY_PREFIX "__clang_ocl_kern_imp_"
@@ -44,6 +46,8 @@ static bool fold(LLVMModuleRef module, LLVMValueRef body)
     LLVMSetValueName2(body, name, length);
     LLVMSetFunctionCallConv(body, LLVMSPIRKERNELCallConv);
     remove_attribute(body, "alwaysinline");
+    if (LLVMGetSubprogram(body))
+        llvm_clear_linkage_name(LLVMGetSubprogram(body));
     free(name);
     return true;
 }

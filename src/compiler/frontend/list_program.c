@@ -104,8 +104,11 @@ static void list_spirv(LLVMModuleRef module, struct als_bytes *log)
         als_bytes_printf(log, "error: %s\n", message);
         LLVMDisposeMessage(message);
     } else {
-        if (validate_spirv((const uint32_t *)LLVMGetBufferStart(code), LLVMGetBufferSize(code) / 4, log))
-            add_listing("spv", LLVMGetBufferStart(code), LLVMGetBufferSize(code));
+        struct als_bytes words = spell_out_zeros((const uint32_t *)LLVMGetBufferStart(code),
+                                                 LLVMGetBufferSize(code) / sizeof(uint32_t));
+        if (validate_spirv((const uint32_t *)words.data, words.size / sizeof(uint32_t), log))
+            add_listing("spv", words.data, words.size);
+        als_bytes_free(&words);
         LLVMDisposeMemoryBuffer(code);
     }
     LLVMDisposeTargetMachine(machine);

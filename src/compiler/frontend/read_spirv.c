@@ -20,6 +20,9 @@
 enum {
     HEADER_WORDS = 5,
     MAGIC = 0x07230203,
+    OP_TYPE_INT = 21,
+    OP_CONSTANT = 43,
+    OP_CONSTANT_NULL = 46,
     OP_SPEC_CONSTANT_TRUE = 48,
     OP_SPEC_CONSTANT_FALSE = 49,
     OP_SPEC_CONSTANT = 50,
@@ -29,6 +32,26 @@ enum {
 
 // LLVM's SPIR-V back end passes printf a pointer to an array, which older validators refuse.
 #define HARMLESS_COMPLAINT "printf: expected Format data type to be 8-bit int"
+
+// LLVM's SPIR-V back end writes the index of a structure's first member as OpConstantNull, which older
+// validators and drivers refuse. The words may be anything.
+struct als_bytes spell_out_zeros(const uint32_t *words, size_t count)
+{
+    struct als_bytes spelled = {0};
+    uint32_t word_type = 0;
+    for (size_t at = 0, length; at < count; at += length) {
+        length = at ? words[at] >> 16 : HEADER_WORDS;
+        length = length && length <= count - at ? length : count - at;
+        if (words[at] == (4 << 16 | OP_TYPE_INT) && length == 4 && words[at + 2] == 32)
+            word_type = words[at + 1];
+        if (words[at] == (3 << 16 | OP_CONSTANT_NULL) && length == 3 && words[at + 1] == word_type)
+            als_bytes_append(&spelled, (uint32_t[]){4 << 16 | OP_CONSTANT, word_type, words[at + 2], 0},
+                             4 * sizeof(*words));
+        else
+            als_bytes_append(&spelled, &words[at], length * sizeof(*words));
+    }
+    return spelled;
+}
 
 bool validate_spirv(const uint32_t *words, size_t count, struct als_bytes *log)
 {
@@ -147,19 +170,23 @@ enum als_compile_status read_spirv(LLVMContextRef context, const struct als_comp
                                    LLVMModuleRef *module, struct als_bytes *log)
 {
     size_t count = request->input_size / sizeof(uint32_t);
-    uint32_t *words = memcpy(allocate(count, sizeof(*words)), request->input, count * sizeof(*words));
+    uint32_t *given = memcpy(allocate(count, sizeof(*given)), request->input, count * sizeof(*given));
+    struct als_bytes spelled = spell_out_zeros(given, count);
+    free(given);
+    uint32_t *words = (uint32_t *)spelled.data;
+    count = spelled.size / sizeof(*words);
     struct als_bytes bitcode = {0};
     enum als_compile_status status = ALS_COMPILE_BAD_INPUT;
     if (request->input_size % sizeof(*words) || count < HEADER_WORDS || words[0] != MAGIC) {
         als_bytes_printf(log, "error: invalid SPIR-V: not a module in the host's byte order\n");
     } else if (validate_spirv(words, count, log)) {
         specialize(words, count, request);
-        status = translate(words, request->input_size, &bitcode, log);
+        status = translate(words, spelled.size, &bitcode, log);
     }
     if (status == ALS_COMPILE_OK &&
         !(*module = read_foreign_bitcode(context, bitcode.data, bitcode.size, log)))
         status = ALS_COMPILE_BAD_INPUT;
     als_bytes_free(&bitcode);
-    free(words);
+    als_bytes_free(&spelled);
     return status;
 }

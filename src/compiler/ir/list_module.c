@@ -1,5 +1,7 @@
 #include "compiler/ir/list_module.h"
 
+#include "compiler/ir/pipeline.h"
+
 #include <llvm-c/Core.h>
 
 void list_module(LLVMModuleRef module, const char *stage)
@@ -11,19 +13,15 @@ void list_module(LLVMModuleRef module, const char *stage)
     LLVMDisposeMessage(text);
 }
 
-void list_assembly(LLVMModuleRef module, LLVMTargetMachineRef machine)
+void list_assembly(LLVMModuleRef module, LLVMTargetMachineRef machine, struct als_bytes *log)
 {
     if (!wants_listing("s"))
         return;
     LLVMModuleRef copy = LLVMCloneModule(module);
-    LLVMMemoryBufferRef text;
-    char *message;
+    struct als_bytes text = {0};
     LLVMSetTargetMachineAsmVerbosity(machine, true);
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine, copy, LLVMAssemblyFile, &message, &text)) {
-        LLVMDisposeMessage(message);
-    } else {
-        add_listing("s", LLVMGetBufferStart(text), LLVMGetBufferSize(text));
-        LLVMDisposeMemoryBuffer(text);
-    }
+    if (emit_assembly(copy, machine, &text, log))
+        add_listing("s", text.data, text.size);
+    als_bytes_free(&text);
     LLVMDisposeModule(copy);
 }

@@ -9,4 +9,4 @@
 // A back end calls its last stage "final".
 void list_module(LLVMModuleRef module, const char *stage);
 // Leaves the module as it is.
-void list_assembly(LLVMModuleRef module, LLVMTargetMachineRef machine);
+void list_assembly(LLVMModuleRef module, LLVMTargetMachineRef machine, struct als_bytes *log);

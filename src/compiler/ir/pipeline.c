@@ -27,6 +27,21 @@ void run_function_passes(LLVMValueRef function, const char *passes, LLVMTargetMa
     LLVMDisposePassBuilderOptions(options);
 }
 
+bool emit_assembly(LLVMModuleRef module, LLVMTargetMachineRef machine, struct als_bytes *text,
+                   struct als_bytes *log)
+{
+    LLVMMemoryBufferRef buffer;
+    char *message;
+    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &message, &buffer)) {
+        als_bytes_printf(log, "error: %s\n", message);
+        LLVMDisposeMessage(message);
+        return false;
+    }
+    als_bytes_append(text, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
+    LLVMDisposeMemoryBuffer(buffer);
+    return true;
+}
+
 bool verify_module(LLVMModuleRef module, const char *stage, struct als_bytes *log)
 {
     char *message = NULL;

@@ -1,4 +1,4 @@
-// Runs LLVM's own passes and its verifier.
+// Runs LLVM's own passes, its code generators and its verifier.
 #pragma once
 
 #include "util/bytes.h"
@@ -9,6 +9,10 @@
 // `machine` may be NULL. LLVM's own vectorizers are off.
 void run_passes(LLVMModuleRef module, const char *passes, LLVMTargetMachineRef machine);
 void run_function_passes(LLVMValueRef function, const char *passes, LLVMTargetMachineRef machine);
+
+// Appends the module as the machine's assembly, and leaves it of no further use.
+bool emit_assembly(LLVMModuleRef module, LLVMTargetMachineRef machine, struct als_bytes *text,
+                   struct als_bytes *log);
 
 // Returns whether the module is well formed; if not, the log says what is wrong after which stage.
 bool verify_module(LLVMModuleRef module, const char *stage, struct als_bytes *log);

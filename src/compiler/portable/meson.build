@@ -2,6 +2,7 @@ compiler_sources += files(
   'choose_inlining.c',
   'gather_barriers.c',
   'guard_division.c',
+  'inline_everything.c',
   'loosen_calls.c',
   'lower_address_space_queries.c',
   'lower_opaque_types.c',

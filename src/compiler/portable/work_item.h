@@ -2,6 +2,8 @@
 // name. A `kernel` parameter stands for the kernel and all that it calls.
 #pragma once
 
+#include "util/bytes.h"
+
 #include <llvm-c/Types.h>
 #include <stdbool.h>
 
@@ -10,6 +12,9 @@
 
 void loosen_calls(LLVMValueRef kernel);
 void choose_inlining(LLVMValueRef kernel);
+// Whether inline_everything would give code of a bearable size; if not, the log says so.
+bool fits_inlined(LLVMValueRef kernel, struct als_bytes *log);
+void inline_everything(LLVMValueRef kernel);
 bool settle_floats(LLVMValueRef function, bool has_fma);
 // Takes and leaves the form of normalise_flow.
 bool gather_barriers(LLVMValueRef function);

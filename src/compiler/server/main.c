@@ -1,4 +1,5 @@
 // alsike-compiler: the process in which LLVM runs, on behalf of libalsike.
+#include "compiler/amdgcn/backend.h"
 #include "compiler/cpu/backend.h"
 #include "compiler/cpu/machine.h"
 #include "compiler/ptx/backend.h"
@@ -16,6 +17,7 @@ const struct back_end back_ends[] = {
     {"cpu", generate_cpu_code},
     {ALS_SPIRV_FAMILY, generate_spirv_code},
     {ALS_PTX_FAMILY, generate_ptx_code},
+    {ALS_AMDGCN_FAMILY, generate_amdgcn_code},
     {NULL, NULL},
 };
 

@@ -16,12 +16,8 @@
 #include <llvm-c/DebugInfo.h>
 #include <stdlib.h>
 
-#define MAX_INLINED_INSTRUCTIONS 2000000
-
 #define COMBINE "instcombine<no-verify-fixpoint>"
-#define TIDY "sroa,early-cse,simplifycfg," COMBINE
 
-static const char inlining_passes[] = "cgscc(inline,function(" TIDY ")),always-inline,globaldce";
 static const char main_passes[] =
     "sccp,simplifycfg,early-cse<memssa>," COMBINE
     ",simplifycfg,loop-mssa(loop-rotate,licm),simplifycfg," COMBINE
@@ -44,46 +40,6 @@ static void state_native_integers(LLVMModuleRef module)
     als_bytes_printf(&layout, "%s-n32:64", LLVMGetDataLayoutStr(module));
     LLVMSetDataLayout(module, als_bytes_text(&layout));
     als_bytes_free(&layout);
-}
-
-// A chain of functions that each call the next twice doubles at every step.
-static bool fits_inlined(LLVMValueRef kernel, struct als_bytes *log)
-{
-    value_list functions = callees_first(kernel);
-    double *sizes = allocate(functions.count, sizeof(*sizes));
-    struct map size_of = {0};
-    for (size_t i = 0; i < functions.count; i++) {
-        FOR_EACH_INSTRUCTION (instruction, functions.items[i])
-            sizes[i] +=
-                defined_callee(instruction) ? *(double *)map_get(&size_of, callee_of(instruction)) : 1;
-        map_put(&size_of, functions.items[i], &sizes[i]);
-    }
-    double size = sizes[functions.count - 1];
-    if (size > MAX_INLINED_INSTRUCTIONS)
-        als_bytes_printf(
-            log,
-            "error: this device has no calls, and with all functions inlined the kernel would have "
-            "%.0f instructions; the limit is %d\n",
-            size, MAX_INLINED_INSTRUCTIONS);
-    map_free(&size_of);
-    free(sizes);
-    free((void *)functions.items);
-    return size <= MAX_INLINED_INSTRUCTIONS;
-}
-
-static void inline_everything(LLVMValueRef kernel)
-{
-    value_list functions = callees_first(kernel);
-    for (size_t i = 0; i < functions.count; i++) {
-        clear_attribute(functions.items[i], WHOLE_FUNCTION, "noinline");
-        set_attribute(functions.items[i], WHOLE_FUNCTION, "alwaysinline", 0);
-        FOR_EACH_INSTRUCTION (call, functions.items[i]) {
-            if (defined_callee(call))
-                clear_attribute(call, WHOLE_FUNCTION, "noinline");
-        }
-    }
-    free((void *)functions.items);
-    run_passes(LLVMGetGlobalParent(kernel), inlining_passes, NULL);
 }
 
 static bool uses_group_scratch(LLVMModuleRef module)
@@ -166,6 +122,9 @@ enum als_compile_status generate_spirv_code(const struct als_generate_request *r
     LLVMModuleRef module = prepare_kernel(context, request->program, request->kernel, &target, log);
     bool made = module && compile_kernel(module, &request->program->kernels[request->kernel], &variant,
                                          &target, code, log);
+    if (made && !code->failed)
+        add_listing("spv", code->data + sizeof(struct als_spirv_code),
+                    ((const struct als_spirv_code *)code->data)->module_words * sizeof(uint32_t));
     LLVMContextDispose(context);
     return made ? ALS_COMPILE_OK : ALS_COMPILE_FAILED;
 }

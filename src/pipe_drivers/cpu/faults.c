@@ -7,6 +7,7 @@
 #include <inttypes.h>
 #include <stdatomic.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
@@ -166,36 +167,51 @@ static void report_parting(struct watcher *watcher, uint64_t group_size)
     if (!is_first_of_its_kind(watch, waiting->site, 0))
         return;
     struct als_bytes text = begin_message(watch, waiting->site, waiting->first);
-    als_bytes_printf(&text, "only %" PRIu64 " of the group's %" PRIu64 " work-items reach this barrier; ",
+    als_bytes_printf(&text, "only %" PRIu64 " of the group's %" PRIu64 " work-items reach this barrier",
                      waiting->count, group_size);
-    print_work_item(&text, watch, other->first);
-    if (other->site)
-        als_bytes_printf(&text, " waits at another, at %s", place_of(other->site));
-    else
-        als_bytes_printf(&text, " has ended");
+    if (other->count) {
+        als_bytes_printf(&text, "; ");
+        print_work_item(&text, watch, other->first);
+        als_bytes_printf(&text, other->site ? " waits at another, at %s" : " has ended%s",
+                         other->site ? place_of(other->site) : "");
+    }
     send_message(&text, waiting->site);
 }
 
+static void end_round(struct watcher *watcher, uint64_t group_size)
+{
+    watcher->arrivals = watcher->parties[0].count = watcher->parties[1].count = 0;
+    memset(watcher->has_arrived, 0, (group_size + 7) / 8);
+}
+
+static void note_in_round(struct watcher *watcher, struct party arrival, uint64_t place, uint64_t group_size)
+{
+    // Lanes can run on through a barrier while the rest of their gang waits to join them after it.
+    bool is_back = watcher->has_arrived[place / 8] >> place % 8 & 1;
+    if (!is_back) {
+        watcher->has_arrived[place / 8] |= 1 << place % 8;
+        struct party *party =
+            &watcher->parties[watcher->parties[0].count && watcher->parties[0].site != arrival.site];
+        if (!party->count)
+            *party = arrival;
+        party->count += party->site == arrival.site;
+        if (++watcher->arrivals < group_size)
+            return;
+    }
+    watcher->has_parted = is_back || watcher->parties[1].count;
+    if (watcher->has_parted)
+        report_parting(watcher, group_size);
+    end_round(watcher, group_size);
+}
+
 uint64_t note_arrival(struct als_cpu_watch *base, const struct als_cpu_site *site, uint64_t x, uint64_t y,
-                      uint64_t z, uint64_t group_size)
+                      uint64_t z, uint64_t place_in_group, uint64_t group_size)
 {
     struct watcher *watcher = (struct watcher *)base;
-    struct party *party = &watcher->parties[watcher->parties[0].count && watcher->parties[0].site != site];
-    if (!party->count)
-        *party = (struct party){site, {x, y, z}};
-    party->count += party->site == site;
-    watcher->ended += !site;
-
     // Once a group has parted, its rounds mean nothing.
-    bool is_over = watcher->ended == group_size;
-    if (++watcher->arrivals < group_size && !is_over)
-        return 0;
-    if (watcher->parties[1].count && !watcher->has_parted) {
-        watcher->has_parted = true;
-        report_parting(watcher, group_size);
-    }
-    watcher->arrivals = watcher->parties[0].count = watcher->parties[1].count = 0;
-    if (is_over) {
+    if (!watcher->has_parted)
+        note_in_round(watcher, (struct party){site, {x, y, z}}, place_in_group, group_size);
+    if (!site && ++watcher->ended == group_size) {
         watcher->ended = 0;
         watcher->has_parted = false;
     }

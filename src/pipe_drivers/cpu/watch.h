@@ -44,6 +44,7 @@ struct watcher {
     uint64_t arrivals;       // in this round
     uint64_t ended;          // in this group
     bool has_parted;
+    uint8_t has_arrived[ALS_CPU_MAX_GROUP_SIZE / 8]; // a bit for each work-item, in this round
 };
 
 // Starts the clock. Returns NULL without the memory or the thread that it takes.
@@ -60,4 +61,4 @@ uint64_t permit_access(struct als_cpu_watch *base, const struct als_cpu_site *si
                        uint64_t z, const char *object, uintptr_t start, uint64_t size, uintptr_t address,
                        uint64_t bytes);
 uint64_t note_arrival(struct als_cpu_watch *base, const struct als_cpu_site *site, uint64_t x, uint64_t y,
-                      uint64_t z, uint64_t group_size);
+                      uint64_t z, uint64_t place_in_group, uint64_t group_size);

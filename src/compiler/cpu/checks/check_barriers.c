@@ -13,16 +13,18 @@ static void build_arrival(struct watch_calls *calls, LLVMValueRef instruction)
 {
     LLVMBuilderRef builder = calls->builder;
     LLVMPositionBuilderBefore(builder, instruction);
-    LLVMValueRef group_size = integer(builder, 32, 1);
+    LLVMTypeRef word = integer_type(builder, 32);
+    LLVMValueRef place = integer(builder, 32, 0), group_size = integer(builder, 32, 1);
     for (unsigned d = 0; d < 3; d++) {
-        LLVMValueRef size = build_pure_primitive(builder, "__als_local_size", LLVMTypeOf(group_size),
-                                                 integer(builder, 32, d));
+        LLVMValueRef id = build_pure_primitive(builder, "__als_local_id", word, integer(builder, 32, d));
+        place = LLVMBuildAdd(builder, place, LLVMBuildMul(builder, id, group_size, ""), "");
+        LLVMValueRef size = build_pure_primitive(builder, "__als_local_size", word, integer(builder, 32, d));
         group_size = LLVMBuildMul(builder, group_size, size, "");
     }
     LLVMValueRef site = is_barrier(instruction)
                             ? build_site(calls, instruction, ALS_CPU_WAITS, ALS_CPU_IN_LOCAL)
                             : integer(builder, 64, 0);
-    build_watch_call(calls, WATCH_FIELD(arrive), site, &group_size, 1);
+    build_watch_call(calls, WATCH_FIELD(arrive), site, (LLVMValueRef[]){place, group_size}, 2);
 }
 
 void check_barriers(struct watch_calls *calls, LLVMValueRef kernel)

@@ -68,29 +68,53 @@ static bool holds_pointer(LLVMTypeRef type)
     return is_pointer(type);
 }
 
+// Makes the loads of a pointer variable read a twin, which can leave memory while a debugger sees the
+// original.
+static void add_twin(LLVMBuilderRef builder, LLVMValueRef variable)
+{
+    FOR_EACH_USE (use, variable) {
+        if (accessed_address(LLVMGetUser(use)) != variable &&
+            !is_call_to_prefix(LLVMGetUser(use), "llvm.lifetime."))
+            return;
+    }
+    LLVMValueRef twin = add_variable(builder, LLVMGetAllocatedType(variable));
+    FOR_EACH_USE (use, variable) {
+        LLVMValueRef user = LLVMGetUser(use);
+        LLVMPositionBuilderBefore(builder, user);
+        if (LLVMIsAStoreInst(user))
+            LLVMBuildStore(builder, LLVMGetOperand(user, 0), twin);
+        else if (LLVMIsALoadInst(user))
+            LLVMSetOperand(user, 0, twin);
+    }
+}
+
 // SROA brings pointers out of structures, where they could not be traced. It would also delete an access that
 // is plainly outside its variable, so a call keeps it from the other variables meanwhile.
-static void free_pointers(LLVMValueRef function, const struct plan *plan)
+static void free_pointers(LLVMValueRef function, bool for_debugger)
 {
-    run_function_passes(function, "unreachableblockelim,mem2reg", plan->machine->target);
+    run_function_passes(function, for_debugger ? "unreachableblockelim" : "unreachableblockelim,mem2reg",
+                        NULL);
     LLVMContextRef context = LLVMGetValueContext(function);
     LLVMValueRef pin = LLVMAddFunction(LLVMGetGlobalParent(function), PIN_NAME,
                                        LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, true));
     LLVMBuilderRef builder = create_builder(function);
     FOR_EACH_INSTRUCTION (variable, function) {
-        if (!LLVMIsAAllocaInst(variable) || holds_pointer(LLVMGetAllocatedType(variable)))
+        if (!LLVMIsAAllocaInst(variable) || (!for_debugger && holds_pointer(LLVMGetAllocatedType(variable))))
             continue;
+        LLVMPositionBuilderBefore(builder, variable);
+        if (is_pointer(LLVMGetAllocatedType(variable)))
+            add_twin(builder, variable);
         LLVMPositionBuilderBefore(builder, instruction_after(variable));
         build_call(builder, pin, &variable, 1);
     }
-    run_function_passes(function, "sroa<preserve-cfg>", plan->machine->target);
+    run_function_passes(function, "sroa<preserve-cfg>", NULL);
     FOR_EACH_USE (use, pin)
         LLVMInstructionEraseFromParent(LLVMGetUser(use));
     LLVMDeleteFunction(pin);
     LLVMDisposeBuilder(builder);
 }
 
-void add_checks(LLVMValueRef kernel, const struct plan *plan)
+void add_checks(LLVMValueRef kernel, const struct plan *plan, bool for_debugger)
 {
     machine_adopt(plan->machine, LLVMGetGlobalParent(kernel));
     loosen_calls(kernel);
@@ -100,7 +124,7 @@ void add_checks(LLVMValueRef kernel, const struct plan *plan)
     value_list functions = {0};
     gather_own_functions(kernel, &seen, &functions);
     for (size_t i = 0; i < functions.count; i++)
-        free_pointers(functions.items[i], plan);
+        free_pointers(functions.items[i], for_debugger);
 
     struct watch_calls calls = {.builder = create_builder(kernel)};
     struct tracker tracker = {&calls, kernel, plan->kernel};

@@ -1,0 +1,52 @@
+// Leaves the kernel as the only function, for devices that have no calls or are slow at them.
+#include "compiler/ir/build.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ir/pipeline.h"
+#include "compiler/portable/work_item.h"
+
+#include <stdlib.h>
+
+#define MAX_INLINED_INSTRUCTIONS 2000000
+
+static const char inlining_passes[] = "cgscc(inline,function(sroa,early-cse,simplifycfg,instcombine<no-"
+                                      "verify-fixpoint>)),always-inline,globaldce";
+
+// A chain of functions that each call the next twice doubles at every step.
+bool fits_inlined(LLVMValueRef kernel, struct als_bytes *log)
+{
+    value_list functions = callees_first(kernel);
+    double *sizes = allocate(functions.count, sizeof(*sizes));
+    struct map size_of = {0};
+    for (size_t i = 0; i < functions.count; i++) {
+        FOR_EACH_INSTRUCTION (instruction, functions.items[i])
+            sizes[i] +=
+                defined_callee(instruction) ? *(double *)map_get(&size_of, callee_of(instruction)) : 1;
+        map_put(&size_of, functions.items[i], &sizes[i]);
+    }
+    double size = sizes[functions.count - 1];
+    if (size > MAX_INLINED_INSTRUCTIONS)
+        als_bytes_printf(
+            log,
+            "error: this device has no calls, and with all functions inlined the kernel would have "
+            "%.0f instructions; the limit is %d\n",
+            size, MAX_INLINED_INSTRUCTIONS);
+    map_free(&size_of);
+    free(sizes);
+    free((void *)functions.items);
+    return size <= MAX_INLINED_INSTRUCTIONS;
+}
+
+void inline_everything(LLVMValueRef kernel)
+{
+    value_list functions = callees_first(kernel);
+    for (size_t i = 0; i < functions.count; i++) {
+        clear_attribute(functions.items[i], WHOLE_FUNCTION, "noinline");
+        set_attribute(functions.items[i], WHOLE_FUNCTION, "alwaysinline", 0);
+        FOR_EACH_INSTRUCTION (call, functions.items[i]) {
+            if (defined_callee(call))
+                clear_attribute(call, WHOLE_FUNCTION, "noinline");
+        }
+    }
+    free((void *)functions.items);
+    run_passes(LLVMGetGlobalParent(kernel), inlining_passes, NULL);
+}

@@ -1,0 +1,17 @@
+// Runs kernels that are meant to fail, and hears what the library says of them.
+#pragma once
+
+#include "harness/harness.h"
+
+// Until it is ended, standard error goes to a file. The text lasts until the next call.
+void begin_capture(void);
+const char *end_capture(void);
+
+struct outcome {
+    cl_int status; // of the launch's event
+    const char *message;
+};
+
+// A `local` of NULL leaves the size to the device.
+struct outcome launch_and_listen(struct harness *cl, cl_kernel kernel, cl_uint dimensions,
+                                 const size_t *global, const size_t *local);
