@@ -36,7 +36,7 @@ static double count_spread(const struct profile *profile)
 
 static bool is_partly_spread(const struct profile *profile)
 {
-    return count_spread(profile) > 0 && count_spread(profile) < profile->accesses;
+    return profile->global_spread > 0 && profile->global_accesses > profile->global_spread;
 }
 
 // A store that is spread over many cache lines costs more than such a load.

@@ -93,7 +93,9 @@ static bool favours_scalar_code(const struct profile *profile)
 static unsigned fit_width(uint32_t size, unsigned limit, unsigned one_register)
 {
     unsigned width = limit;
-    while (size && width > 1 && (width >= 2 * size || (width > one_register && size % width)))
+    // Where no width divides the row, a wide gang is no worse than a narrow one.
+    bool may_divide = size % one_register == 0 || size < 4 * width;
+    while (size && width > 1 && (width >= 2 * size || (width > one_register && size % width && may_divide)))
         width /= 2;
     return width;
 }

@@ -28,10 +28,11 @@ enum context_value {
 #define SUB_GROUP_BARRIER_CALL "__als_sub_group_barrier"
 #define BALLOT_CALL "__als_sub_group_ballot"
 #define SHUFFLE_CALL "__als_sub_group_shuffle"
-#define YIELD_CALL "als.yield" // lets the group's other gangs run
-#define IDLE_CALL "als.idle"   // the rest of the row comes this way too
-#define ALL_CALL "als.all"     // true only if its operand is true in every lane
-#define NONE_CALL "als.none"   // true only if it is false in every lane
+#define YIELD_CALL "als.yield"   // lets the group's other gangs run
+#define IDLE_CALL "als.idle"     // the rest of the row comes this way too
+#define INSIDE_CALL "als.inside" // every gang has a lane here
+#define ALL_CALL "als.all"       // true only if its operand is true in every lane
+#define NONE_CALL "als.none"     // true only if it is false in every lane
 
 LLVMTypeRef context_type(LLVMContextRef context, enum context_value value);
 LLVMValueRef context_function(LLVMModuleRef module, enum context_value value);
@@ -41,7 +42,7 @@ enum context_value context_value_of(LLVMValueRef value);
 // Tells LLVM that an integer is always under the limit.
 void bound_context(LLVMModuleRef module, enum context_value value, uint64_t limit);
 
-// A call to one of the marks above; `operand` is NULL for YIELD_CALL and IDLE_CALL.
+// A call to one of the marks above; `operand` is NULL unless it is a vote.
 LLVMValueRef build_mark(LLVMBuilderRef builder, const char *name, LLVMValueRef operand);
 bool is_barrier(LLVMValueRef instruction);
 bool is_barrier_or_yield(LLVMValueRef instruction);

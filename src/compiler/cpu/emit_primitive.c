@@ -63,6 +63,7 @@ bool emit_primitive(struct vectorizer *v, LLVMValueRef call, struct lanes *lanes
     else if (is_call_to(call, SHUFFLE_CALL))
         *(is_varying(shape_of(&v->shapes, call)) ? &lanes->vector : &lanes->base) = emit_shuffle(v, call);
     else
-        return is_call_to(call, SUB_GROUP_BARRIER_CALL) || (v->mask && is_call_to(call, IDLE_CALL));
+        return is_call_to(call, SUB_GROUP_BARRIER_CALL) || is_call_to(call, INSIDE_CALL) ||
+               (v->mask && is_call_to(call, IDLE_CALL));
     return true;
 }

@@ -287,6 +287,8 @@ static bool may_be_empty(const struct linearizer *l, int node)
     const struct visit *visit = &l->visits[node];
     if (!l->divergence[node].partial || !visit->owed.count)
         return false;
+    if (is_call_to(LLVMGetFirstInstruction(l->flow->nodes[node].block), INSIDE_CALL))
+        return false;
     if (visit->twin != NO_NODE)
         return l->visits[visit->twin].speculated;
     // In a loop that lanes leave together, they are here unless they wait elsewhere in it.

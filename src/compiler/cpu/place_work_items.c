@@ -92,6 +92,9 @@ static void guard_kernel(LLVMBuilderRef builder, LLVMValueRef kernel, const stru
     LLVMSetCurrentDebugLocation2(builder, NULL);
     LLVMBuildCondBr(builder, inside, body, exit);
     LLVMInstructionEraseFromParent(branch);
+    // A gang that could skip the body could not be known to reach the same barriers as the others.
+    LLVMPositionBuilderBefore(builder, LLVMGetFirstInstruction(body));
+    build_mark(builder, INSIDE_CALL, NULL);
 }
 
 void place_work_items(LLVMValueRef kernel, const struct plan *plan)

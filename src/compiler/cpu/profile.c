@@ -54,8 +54,12 @@ static void profile_instruction(struct profile *profile, const struct shapes *sh
         profile->scattered += weight;
     else if (skips)
         profile->strided += weight;
-    if (LLVMIsAStoreInst(instruction) && (is_varying(shape_of(shapes, address)) || skips))
-        profile->spread_stores += weight;
+    bool spreads = skips || (address && is_varying(shape_of(shapes, address)));
+    profile->spread_stores += LLVMIsAStoreInst(instruction) && spreads ? weight : 0;
+    if (address && LLVMGetPointerAddressSpace(LLVMTypeOf(address)) == SPACE_GLOBAL) {
+        profile->global_accesses += weight;
+        profile->global_spread += spreads ? weight : 0;
+    }
     if (LLVMIsAStoreInst(instruction) && is_varying(shape_of(shapes, address)) && shapes->nodes[node].partial)
         profile->masked_scatters += weight;
     if (loop == NO_NODE)

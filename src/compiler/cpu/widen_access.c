@@ -126,12 +126,19 @@ static bool is_own_row(const struct vectorizer *v, const struct linear_access *l
            shape_of(&v->shapes, address).precision == SHAPE_EXACT;
 }
 
+// Without the freeze, LLVM would make a masked store of this again.
+static LLVMValueRef blend_into(struct vectorizer *v, LLVMValueRef stored, LLVMValueRef old)
+{
+    return blend(v, v->mask, stored,
+                 v->machine->has_mask_registers ? old : LLVMBuildFreeze(v->builder, old, ""));
+}
+
 static LLVMValueRef access_own_row(struct vectorizer *v, const struct linear_access *linear)
 {
     LLVMTypeRef type = widen_type(linear->type, v->width);
     LLVMValueRef old = emit_access(v, linear->access, type, linear->first, NULL);
     LLVMValueRef stored = stored_vector(v, linear->access);
-    return stored ? emit_access(v, linear->access, type, linear->first, blend(v, v->mask, stored, old)) : old;
+    return stored ? emit_access(v, linear->access, type, linear->first, blend_into(v, stored, old)) : old;
 }
 
 // No other thread sees a group's local memory, so what lies under idle lanes can be written back unchanged.
@@ -149,7 +156,7 @@ static LLVMValueRef rewrite_all_lanes(struct vectorizer *v, const struct linear_
     LLVMValueRef stored = stored_vector(v, linear->access);
     if (!stored)
         return old;
-    build_store(v->builder, blend(v, v->mask, stored, old), linear->first, 1);
+    build_store(v->builder, blend_into(v, stored, old), linear->first, 1);
     return NULL;
 }
 
