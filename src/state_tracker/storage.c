@@ -276,9 +276,15 @@ bool storage_may_be_stale(const struct storage *storage, cl_device_id device)
 
 cl_int storage_initialize(struct storage *storage, const void *content)
 {
+    enum {
+        LARGE_CONTENT = 4 << 20
+    };
     const unsigned access = MEMORY_WRITE | MEMORY_DISCARD;
     cl_device_id root = storage->context->roots[0];
-    if (content && !storage->host && storage->context->root_count == 1 &&
+    // A driver that shares the host's memory can spread a large first touch over the threads that will use
+    // it.
+    bool is_for_driver = !storage->host || (root->caps->shares_host_memory && storage->size >= LARGE_CONTENT);
+    if (content && is_for_driver && storage->context->root_count == 1 &&
         storage_prepare(storage, root, 0, storage->size, access) == CL_SUCCESS &&
         transfer(storage, root, false, (char *)content, 0, storage->size) == CL_SUCCESS)
         return CL_SUCCESS;

@@ -3,9 +3,11 @@
 #include "harness/cmocka_includes.h"
 #include "pipe_drivers/cpu/grid.h"
 #include "pipe_drivers/cpu/host.h"
+#include "pipe_drivers/cpu/placement.h"
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -118,13 +120,46 @@ static void follows_control_groups(void **state)
     rmdir(root);
 }
 
+static unsigned long processors_for(uint32_t unit, uint32_t unit_count, unsigned long allowed_bits,
+                                    const char *nodes)
+{
+    cpu_set_t allowed = {{allowed_bits}};
+    cpu_set_t placed = place_unit(unit, unit_count, &allowed, nodes);
+    unsigned long bits;
+    memcpy(&bits, &placed, sizeof bits);
+    return bits;
+}
+
+static void units_stay_in_their_nodes(void **state)
+{
+    (void)state;
+    static const char *const files[][2] = {
+        {"online", "0,2\n"}, {"node0/cpulist", "0-1,4-5\n"}, {"node2/cpulist", "2,3,6-7\n"}};
+    char root[] = "/tmp/alsike-nodes-XXXXXX";
+    assert_true(mkdtemp(root) && chdir(root) == 0 && mkdir("node0", 0700) == 0 && mkdir("node2", 0700) == 0);
+    for (size_t i = 0; i < sizeof files / sizeof files[0]; i++)
+        write_file(files[i][0], files[i][1]);
+
+    assert_int_equal(processors_for(3, 8, 0xff, "."), 0x33);
+    assert_int_equal(processors_for(4, 8, 0xff, "."), 0xcc);
+    assert_int_equal(processors_for(1, 5, 0xcd, "."), 0xcc);
+    assert_int_equal(processors_for(7, 16, 0xff, "."), 0x33);
+    assert_int_equal(processors_for(1, 2, 0xff, "."), 0xff);
+    assert_int_equal(processors_for(4, 8, 0xff, "absent"), 0xff);
+
+    for (size_t i = 0; i < sizeof files / sizeof files[0]; i++)
+        unlink(files[i][0]);
+    rmdir("node0");
+    rmdir("node2");
+    rmdir(root);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(local_sizes_divide_any_range),
-        cmocka_unit_test(local_sizes_fill_the_lanes),
-        cmocka_unit_test(cuts_into_long_runs_that_balance),
-        cmocka_unit_test(follows_control_groups),
+        cmocka_unit_test(local_sizes_divide_any_range),     cmocka_unit_test(local_sizes_fill_the_lanes),
+        cmocka_unit_test(cuts_into_long_runs_that_balance), cmocka_unit_test(follows_control_groups),
+        cmocka_unit_test(units_stay_in_their_nodes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

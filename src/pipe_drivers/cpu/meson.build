@@ -14,6 +14,7 @@ cpu_driver_sources = files(
   'kernel.c',
   'launch.c',
   'loader.c',
+  'placement.c',
   'pool.c',
   'recipe.c',
   'resource.c',

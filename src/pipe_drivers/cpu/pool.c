@@ -9,6 +9,7 @@
 #include "pipe_drivers/cpu/pool.h"
 
 #include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/cpu/placement.h"
 #include "util/clock.h"
 #include "util/thread.h"
 
@@ -131,7 +132,9 @@ static void *serve(void *data)
     struct worker *worker = data;
     pthread_setname_np(pthread_self(), "alsike-worker");
     // The thread that started this one may be bound to a single core.
-    sched_setaffinity(0, sizeof pool.affinity, &pool.affinity);
+    cpu_set_t processors =
+        place_unit(worker - pool.workers, pool.count, &pool.affinity, "/sys/devices/system/node");
+    sched_setaffinity(0, sizeof processors, &processors);
     for (;;) {
         struct share *own = wait_for_offer(worker);
         struct run *run = own->run;
