@@ -25,7 +25,6 @@ stage_provider() {
     installed=$work/installed$(option prefix)
     mkdir -p "$staged/$libraries" "$staged/usr/share/alsike" "$staged/etc/OpenCL/vendors"
     mv "$installed/$(option libdir)"/{libalsike.so.0,alsike} "$staged/$libraries"
-    rm -f "$staged/$libraries/alsike/alsike-mesa.so"
     mv "$installed/$(option mandir)" "$staged/usr/share/man"
     [[ ! -d $installed/$(option bindir) ]] || mv "$installed/$(option bindir)" "$staged/usr/bin"
     install -D --mode 644 --target-directory "$staged/usr/share/doc/alsike-opencl-icd" "$root"/docs/*.md

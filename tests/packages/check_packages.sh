@@ -12,9 +12,11 @@ fail() {
     exit 1
 }
 
-# Its mounts and processes end with the command.
+# Its mounts and processes end with the command. PoCL needs /sys.
 inside() {
-    unshare --mount --pid --fork --mount-proc="$root/proc" chroot "$root" \
+    # shellcheck disable=SC2016 # for the inner shell
+    unshare --mount --pid --fork --mount-proc="$root/proc" \
+        sh -c 'mount --bind --read-only /sys "$0/sys" && exec chroot "$0" "$@"' "$root" \
         env -i PATH=/usr/sbin:/usr/bin DEBIAN_FRONTEND=noninteractive "$@" </dev/null
 }
 
