@@ -1,4 +1,4 @@
 #!/bin/sh
-# Installed as llvm-spirv: runs the translator in llvm-spirv.d on the C library that came with it.
+# Installed as llvm-spirv: runs the translator in llvm-spirv.d on the library that came with it.
 folder=$(readlink -f "$0").d
-exec "$folder/ld.so" --library-path "$folder" "$folder/llvm-spirv-19" "$@"
+LD_LIBRARY_PATH=$folder${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH} exec "$folder/llvm-spirv-19" "$@"

@@ -1,8 +1,8 @@
 # shellcheck shell=bash
 # shellcheck disable=SC2154 # ./dev reads this file, and sets $root and $build
 #
-# SPIR-V needs llvm-spirv 19 to 22, and Debian 12 stops at 15. Debian 13's works with Debian 12's LLVM 19, but
-# wants a newer C library. Both are unpacked into one folder, which `meson install` puts beside the compiler.
+# SPIR-V needs llvm-spirv 19 to 22, and Debian 12 stops at 15. Debian 13's works with Debian 12's LLVM 19, once
+# it is bound to the older C library. It is unpacked into a folder that `meson install` puts beside the compiler.
 
 translator_folder=$build/llvm-spirv-bundle
 
@@ -10,17 +10,16 @@ translator_folder=$build/llvm-spirv-bundle
 unpack_translator() (
     local files=$1/llvm-spirv.d package
     mkdir -p "$files" "$1/download" && cd "$1/download" || exit
-    apt_from trixie download llvm-spirv-19 libllvmspirvlib19.1 libc6 || exit
+    apt_from trixie download llvm-spirv-19 libllvmspirvlib19.1 || exit
     for package in *.deb; do
         dpkg-deb --extract "$package" . || exit
     done
-    cp usr/bin/llvm-spirv-19 usr/lib/*/{libLLVMSPIRVLib.so.19.1,libc.so.6,libm.so.6} "$files" &&
-        cp usr/lib/*-linux-gnu/ld-linux-*.so.? "$files/ld.so" &&
+    cp usr/bin/llvm-spirv-19 usr/lib/*/libLLVMSPIRVLib.so.19.1 "$files" &&
+        python3 "$root/scripts/bind_to_older_libc.py" "$files"/* &&
         cp usr/share/doc/llvm-spirv-19/copyright "$files/copyright.llvm-spirv" &&
-        cp usr/share/doc/libc6/copyright "$files/copyright.libc" &&
         cp "$root/scripts/run_translator.sh" "$1/llvm-spirv" || exit
     cd .. && rm -r download
-    ./llvm-spirv --version >/dev/null
+    LD_BIND_NOW=1 ./llvm-spirv --version >/dev/null
 )
 
 # Tried once for each build folder.
