@@ -1,19 +1,7 @@
 #include "state_tracker/spirv_module.h"
+#include "util/spirv_words.h"
 
 #include <string.h>
-
-// From sections 2.3 and 3 of the SPIR-V specification.
-enum {
-    MAGIC = 0x07230203,
-    HEADER_WORDS = 5,
-    OP_TYPE_INT = 21,
-    OP_TYPE_FLOAT = 22,
-    OP_SPEC_CONSTANT_TRUE = 48,
-    OP_SPEC_CONSTANT_FALSE = 49,
-    OP_SPEC_CONSTANT = 50,
-    OP_DECORATE = 71,
-    DECORATION_SPEC_ID = 1,
-};
 
 struct instruction {
     uint32_t opcode;
@@ -36,7 +24,7 @@ static uint32_t word_at(const void *module, size_t index)
 
 static struct reader start_reading(const void *module, size_t size)
 {
-    return (struct reader){module, size / sizeof(uint32_t), HEADER_WORDS};
+    return (struct reader){module, size / sizeof(uint32_t), SPIRV_HEADER_WORDS};
 }
 
 static bool read_instruction(struct reader *reader, struct instruction *instruction)
@@ -55,7 +43,8 @@ static bool read_instruction(struct reader *reader, struct instruction *instruct
 
 bool is_spirv_module(const void *module, size_t size)
 {
-    if (size % sizeof(uint32_t) || size / sizeof(uint32_t) <= HEADER_WORDS || word_at(module, 0) != MAGIC)
+    if (size % sizeof(uint32_t) || size / sizeof(uint32_t) <= SPIRV_HEADER_WORDS ||
+        word_at(module, 0) != SpvMagicNumber)
         return false;
     struct reader reader = start_reading(module, size);
     struct instruction instruction;
@@ -67,7 +56,7 @@ bool is_spirv_module(const void *module, size_t size)
 static size_t type_size(struct reader reader, uint32_t type)
 {
     for (struct instruction instruction; read_instruction(&reader, &instruction);) {
-        if ((instruction.opcode == OP_TYPE_INT || instruction.opcode == OP_TYPE_FLOAT) &&
+        if ((instruction.opcode == SpvOpTypeInt || instruction.opcode == SpvOpTypeFloat) &&
             instruction.operands[0] == type)
             return instruction.operands[1] <= 64 ? instruction.operands[1] / 8 : 0;
     }
@@ -81,14 +70,14 @@ size_t spirv_constant_size(const void *module, size_t size, uint32_t id)
     struct reader reader = start_reading(module, size);
     for (struct instruction instruction; read_instruction(&reader, &instruction);) {
         const uint32_t *operands = instruction.operands;
-        if (instruction.opcode == OP_DECORATE && instruction.word_count == 4 &&
-            operands[1] == DECORATION_SPEC_ID && operands[2] == id)
+        if (instruction.opcode == SpvOpDecorate && instruction.word_count == 4 &&
+            operands[1] == SpvDecorationSpecId && operands[2] == id)
             result = operands[0];
         if (!result || operands[1] != result)
             continue;
-        if (instruction.opcode == OP_SPEC_CONSTANT_TRUE || instruction.opcode == OP_SPEC_CONSTANT_FALSE)
+        if (instruction.opcode == SpvOpSpecConstantTrue || instruction.opcode == SpvOpSpecConstantFalse)
             return 1;
-        if (instruction.opcode == OP_SPEC_CONSTANT)
+        if (instruction.opcode == SpvOpSpecConstant)
             return type_size(start_reading(module, size), operands[0]);
     }
     return 0;

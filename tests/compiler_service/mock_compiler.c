@@ -13,6 +13,7 @@
 #include "compiler/server/job.h"
 #include "compiler/server/supervisor.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
@@ -184,5 +185,7 @@ const struct back_end back_ends[] = {
 int main(int count, char **arguments)
 {
     (void)count;
+    if (getenv("MOCK_LIBRARY"))
+        dlopen(getenv("MOCK_LIBRARY"), RTLD_LAZY);
     _Exit(serve_library(arguments[0]));
 }

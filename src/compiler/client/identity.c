@@ -47,6 +47,20 @@ static bool find_build_id(int file, struct digest *identity)
     return false;
 }
 
+bool identify_tool(const char *path, struct digest *identity)
+{
+    struct stat status;
+    int file = open_regular_file(AT_FDCWD, path, &status);
+    if (file < 0)
+        return false;
+    if (!find_build_id(file, identity)) {
+        int64_t stamp[] = {status.st_size, status.st_mtim.tv_sec, status.st_mtim.tv_nsec};
+        *identity = digest_of(stamp, sizeof stamp);
+    }
+    close(file);
+    return true;
+}
+
 bool identify_build(const char *path, struct digest *identity)
 {
     struct stat status;

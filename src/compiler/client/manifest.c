@@ -1,5 +1,6 @@
 #include "compiler/client/manifest.h"
 
+#include "compiler/client/identity.h"
 #include "compiler/client/whole_file.h"
 #include "util/debug.h"
 
@@ -10,6 +11,7 @@ enum path_state {
     PATH_MISSING,
     PATH_DIRECTORY, // stood where a file was looked for
     PATH_FILE,
+    PATH_TOOL,
 };
 
 static enum path_state state_of(const char *path)
@@ -32,6 +34,22 @@ void manifest_add(struct als_bytes *manifest, const char *path, const void *cont
     }
 }
 
+void manifest_add_tool(struct als_bytes *manifest, const char *path)
+{
+    struct digest identity = {0};
+    identify_tool(path, &identity);
+    encode_string(manifest, path);
+    encode_number(manifest, PATH_TOOL);
+    encode_digest(manifest, identity);
+}
+
+// One that is gone has no successor to disagree with, and a warm cache needs no compiler.
+static bool tool_matches(const char *path, struct digest identity)
+{
+    struct digest present;
+    return !identify_tool(path, &present) || digests_equal(present, identity);
+}
+
 static bool file_matches(const char *path, uint64_t size, struct digest digest)
 {
     struct stat status;
@@ -50,11 +68,13 @@ bool manifest_holds(struct decoder manifest)
 {
     while (manifest.size) {
         const char *path = decode_string(&manifest);
-        uint64_t state = decode_bounded(&manifest, PATH_FILE);
+        uint64_t state = decode_bounded(&manifest, PATH_TOOL);
         bool holds;
         if (state == PATH_FILE) {
             uint64_t size = decode_number(&manifest);
             holds = file_matches(path, size, decode_digest(&manifest));
+        } else if (state == PATH_TOOL) {
+            holds = tool_matches(path, decode_digest(&manifest));
         } else {
             holds = state_of(path) == state;
         }

@@ -7,4 +7,6 @@
 
 // `content` is NULL if there was no file.
 void manifest_add(struct als_bytes *manifest, const char *path, const void *content, size_t size);
+// A program or library that did some of the work.
+void manifest_add_tool(struct als_bytes *manifest, const char *path);
 bool manifest_holds(struct decoder manifest);

@@ -39,3 +39,11 @@ bool find_translator(const char *compiler, char path[PATH_MAX])
     return (slash && try_program(compiler, slash - compiler, "llvm-spirv", path)) ||
            search(secure_getenv("PATH"), path) || search("/usr/bin", path);
 }
+
+bool find_own_translator(char path[PATH_MAX])
+{
+    char compiler[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", compiler, sizeof compiler - 1) < 0)
+        compiler[0] = '\0';
+    return find_translator(compiler, path);
+}

@@ -6,6 +6,7 @@
 #include "compiler/frontend/inputs.h"
 #include "compiler/frontend/passes.h"
 #include "compiler/ir/map.h"
+#include "util/spirv_words.h"
 
 #include <errno.h>
 #include <spirv-tools/libspirv.h>
@@ -15,20 +16,6 @@
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-// From sections 2.3 and 3 of the SPIR-V specification.
-enum {
-    HEADER_WORDS = 5,
-    MAGIC = 0x07230203,
-    OP_TYPE_INT = 21,
-    OP_CONSTANT = 43,
-    OP_CONSTANT_NULL = 46,
-    OP_SPEC_CONSTANT_TRUE = 48,
-    OP_SPEC_CONSTANT_FALSE = 49,
-    OP_SPEC_CONSTANT = 50,
-    OP_DECORATE = 71,
-    DECORATION_SPEC_ID = 1,
-};
 
 // LLVM's SPIR-V back end passes printf a pointer to an array, which older validators refuse.
 #define HARMLESS_COMPLAINT "printf: expected Format data type to be 8-bit int"
@@ -40,12 +27,12 @@ struct als_bytes spell_out_zeros(const uint32_t *words, size_t count)
     struct als_bytes spelled = {0};
     uint32_t word_type = 0;
     for (size_t at = 0, length; at < count; at += length) {
-        length = at ? words[at] >> 16 : HEADER_WORDS;
+        length = at ? words[at] >> 16 : SPIRV_HEADER_WORDS;
         length = length && length <= count - at ? length : count - at;
-        if (words[at] == (4 << 16 | OP_TYPE_INT) && length == 4 && words[at + 2] == 32)
+        if (words[at] == (4 << 16 | SpvOpTypeInt) && length == 4 && words[at + 2] == 32)
             word_type = words[at + 1];
-        if (words[at] == (3 << 16 | OP_CONSTANT_NULL) && length == 3 && words[at + 1] == word_type)
-            als_bytes_append(&spelled, (uint32_t[]){4 << 16 | OP_CONSTANT, word_type, words[at + 2], 0},
+        if (words[at] == (3 << 16 | SpvOpConstantNull) && length == 3 && words[at + 1] == word_type)
+            als_bytes_append(&spelled, (uint32_t[]){4 << 16 | SpvOpConstant, word_type, words[at + 2], 0},
                              4 * sizeof(*words));
         else
             als_bytes_append(&spelled, &words[at], length * sizeof(*words));
@@ -83,7 +70,7 @@ static void set_default(uint32_t *instruction, const struct als_specialization_c
     uint64_t value =
         constant->size < 8 ? constant->value & ((UINT64_C(1) << 8 * constant->size) - 1) : constant->value;
     if (length == 3)
-        instruction[0] = length << 16 | (value ? OP_SPEC_CONSTANT_TRUE : OP_SPEC_CONSTANT_FALSE);
+        instruction[0] = length << 16 | (value ? SpvOpSpecConstantTrue : SpvOpSpecConstantFalse);
     if (length >= 4)
         instruction[3] = value;
     if (length >= 5)
@@ -94,13 +81,13 @@ static void set_default(uint32_t *instruction, const struct als_specialization_c
 static void specialize(uint32_t *words, size_t count, const struct als_compile_request *request)
 {
     struct map constant_of = {0};
-    for (uint32_t *instruction = words + HEADER_WORDS; instruction < words + count;
+    for (uint32_t *instruction = words + SPIRV_HEADER_WORDS; instruction < words + count;
          instruction += *instruction >> 16) {
         uint32_t opcode = instruction[0] & 0xffff;
-        if (opcode == OP_DECORATE && instruction[2] == DECORATION_SPEC_ID) {
+        if (opcode == SpvOpDecorate && instruction[2] == SpvDecorationSpecId) {
             map_put(&constant_of, (void *)(uintptr_t)instruction[1],
                     (void *)find_constant(request, instruction[3]));
-        } else if (opcode >= OP_SPEC_CONSTANT_TRUE && opcode <= OP_SPEC_CONSTANT) {
+        } else if (opcode >= SpvOpSpecConstantTrue && opcode <= SpvOpSpecConstant) {
             const struct als_specialization_constant *constant =
                 map_get(&constant_of, (void *)(uintptr_t)instruction[2]);
             if (constant)
@@ -139,10 +126,8 @@ static void read_back(int stream, struct als_bytes *content)
 static enum als_compile_status translate(const void *module, size_t size, struct als_bytes *bitcode,
                                          struct als_bytes *log)
 {
-    char compiler[PATH_MAX] = "", path[PATH_MAX];
-    if (readlink("/proc/self/exe", compiler, sizeof(compiler) - 1) < 0)
-        compiler[0] = '\0';
-    if (!find_translator(compiler, path)) {
+    char path[PATH_MAX];
+    if (!find_own_translator(path)) {
         als_bytes_printf(log, "error: SPIR-V needs llvm-spirv, version 19 to 22, which was not found\n");
         return ALS_COMPILE_UNAVAILABLE;
     }
@@ -177,7 +162,7 @@ enum als_compile_status read_spirv(LLVMContextRef context, const struct als_comp
     count = spelled.size / sizeof(*words);
     struct als_bytes bitcode = {0};
     enum als_compile_status status = ALS_COMPILE_BAD_INPUT;
-    if (request->input_size % sizeof(*words) || count < HEADER_WORDS || words[0] != MAGIC) {
+    if (request->input_size % sizeof(*words) || count < SPIRV_HEADER_WORDS || words[0] != SpvMagicNumber) {
         als_bytes_printf(log, "error: invalid SPIR-V: not a module in the host's byte order\n");
     } else if (validate_spirv(words, count, log)) {
         specialize(words, count, request);

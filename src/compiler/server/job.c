@@ -2,8 +2,10 @@
 
 #include "compiler/client/manifest.h"
 #include "compiler/client/protocol.h"
+#include "compiler/client/translator.h"
 #include "compiler/client/whole_file.h"
 #include "compiler/frontend/frontend.h"
+#include "compiler/server/libraries.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -34,10 +36,19 @@ static enum als_compile_status generate(const struct als_generate_request *reque
     return ALS_COMPILE_UNAVAILABLE;
 }
 
+static void record_translator(struct job *job)
+{
+    char path[PATH_MAX];
+    if (find_own_translator(path))
+        manifest_add_tool(&job->manifest, path);
+}
+
 static enum als_compile_status perform(const struct job_request *request, struct job *job)
 {
     if (request->kind == JOB_GENERATE)
         return generate(&request->generate, job);
+    if (request->kind == JOB_COMPILE && request->compile.language == ALS_LANGUAGE_SPIRV)
+        record_translator(job);
     struct als_program *program = NULL;
     enum als_compile_status status =
         request->kind == JOB_LINK ? link_programs(&request->link, &program, &job->log)
@@ -81,6 +92,7 @@ void run_job(int data, size_t request_bytes)
         _Exit(EXIT_FAILURE);
 
     struct job job = {.observer = {record_file}, .cacheable = true};
+    add_libraries(&job.manifest);
     struct job_request request;
     struct job_reply reply = {ALS_COMPILE_BAD_INPUT};
     if (decode_request(view_of(&input), &request, &job.log))

@@ -4,6 +4,7 @@ compiler_server = declare_dependency(
     files(
       'crash_trace.c',
       'job.c',
+      'libraries.c',
       'supervisor.c',
     ),
     dependencies: compiler_formats,

@@ -4,6 +4,7 @@
 #include "compiler/client/protocol.h"
 #include "compiler/server/crash_trace.h"
 #include "compiler/server/job.h"
+#include "compiler/server/libraries.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -280,6 +281,7 @@ int serve_library(const char *executable)
     set_soft_limit(RLIMIT_NOFILE, (rlim_t)4 * MOST_JOBS);
     set_soft_limit(RLIMIT_CORE, 0);
     install_crash_trace();
+    note_libraries();
 
     sigset_t children;
     sigemptyset(&children);
