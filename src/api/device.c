@@ -11,7 +11,7 @@ cl_int find_devices(cl_device_type types, cl_device_id devices[MAX_ROOT_DEVICES]
     *count = 0;
     REQUIRE(types == CL_DEVICE_TYPE_ALL || (types && !(types & ~DEVICE_TYPES)), CL_INVALID_DEVICE_TYPE,
             "0x%llx is not a set of device types", (unsigned long long)types);
-    *count = platform_find_devices(types, devices);
+    REQUIRE(platform_find_devices(types, devices, count), CL_OUT_OF_HOST_MEMORY, "out of memory");
     REQUIRE(*count, CL_DEVICE_NOT_FOUND, "there is no such device; ALSIKE_DEBUG=devices says more");
     return CL_SUCCESS;
 }
@@ -119,7 +119,7 @@ cl_int clGetDeviceAndHostTimer(cl_device_id device, cl_ulong *device_timestamp, 
 {
     REQUIRE(is_device(device), CL_INVALID_DEVICE, "not a device");
     REQUIRE(device_timestamp && host_timestamp, CL_INVALID_VALUE, "a result is NULL");
-    *device_timestamp = *host_timestamp = clock_nanoseconds();
+    *device_timestamp = *host_timestamp = als_nanoseconds();
     return CL_SUCCESS;
 }
 
@@ -127,6 +127,6 @@ cl_int clGetHostTimer(cl_device_id device, cl_ulong *host_timestamp)
 {
     REQUIRE(is_device(device), CL_INVALID_DEVICE, "not a device");
     REQUIRE(host_timestamp, CL_INVALID_VALUE, "the result is NULL");
-    *host_timestamp = clock_nanoseconds();
+    *host_timestamp = als_nanoseconds();
     return CL_SUCCESS;
 }

@@ -18,10 +18,12 @@ struct callers {
     unsigned count;
     unsigned idle; // or on their way
     pthread_cond_t call;
+    // Not a thread-local flag, since the C library ends the process if it cannot allocate one.
+    pthread_t threads[MAX_CALLERS];
+    unsigned started;
 };
 
 static struct callers callers = {.call = PTHREAD_COND_INITIALIZER};
-static _Thread_local bool is_caller;
 
 static void forget_callers(void)
 {
@@ -38,7 +40,7 @@ static void serve(cl_command_queue queue)
     struct due_callbacks *due = &queue->callbacks;
     for (struct event_callback *callback; (callback = due->first);) {
         due->first = callback->next;
-        due->call_time = clock_nanoseconds();
+        due->call_time = als_nanoseconds();
         pthread_mutex_unlock(&scheduler_lock);
         callback->function(callback->event, callback->status, callback->user_data);
         object_release(callback->event);
@@ -54,8 +56,8 @@ static void serve(cl_command_queue queue)
 static void *call_callbacks(void *unused)
 {
     pthread_setname_np(pthread_self(), "alsike-callback");
-    is_caller = true;
     pthread_mutex_lock(&scheduler_lock);
+    callers.threads[callers.started++] = pthread_self();
     for (;;) {
         while (!callers.first)
             pthread_cond_wait(&callers.call, &scheduler_lock);
@@ -111,14 +113,22 @@ void callbacks_post(cl_event event, struct event_callback *due, cl_int status)
     pthread_cond_signal(&callers.call);
 }
 
+static bool is_caller(void)
+{
+    for (unsigned i = 0; i < callers.started; i++)
+        if (pthread_equal(callers.threads[i], pthread_self()))
+            return true;
+    return false;
+}
+
 void callbacks_linger(cl_command_queue queue)
 {
     const struct due_callbacks *due = &queue->callbacks;
-    if (due->returned == due->posted || is_caller)
+    if (due->returned == due->posted || is_caller())
         return;
-    cl_ulong arrival = clock_nanoseconds();
+    cl_ulong arrival = als_nanoseconds();
     for (uint64_t posted = due->posted; due->returned < posted;) {
-        cl_ulong now = clock_nanoseconds();
+        cl_ulong now = als_nanoseconds();
         if (due->call_time ? now - due->call_time >= CALL_GRACE_NANOSECONDS
                            : now - arrival >= START_GRACE_NANOSECONDS)
             return;

@@ -1,4 +1,4 @@
-#include "state_tracker/queue.h"
+#include "state_tracker/command_trace.h"
 #include "state_tracker/storage.h"
 #include "util/bytes.h"
 
@@ -131,7 +131,7 @@ static cl_int record_timestamp(struct command *command, cl_ulong *time)
 cl_int command_record(struct command *command)
 {
     if (command->is_timed)
-        command->record_time = clock_nanoseconds();
+        command->record_time = als_nanoseconds();
     cl_int error = command->queue->context->has_separate_memory ? place_memory(command) : CL_SUCCESS;
     bool has_timestamps = is_timed_by_device(command);
     if (error == CL_SUCCESS && has_timestamps)
@@ -153,17 +153,18 @@ void command_note_end(struct command *command, cl_int result)
     if (!command->is_timed)
         return;
     cl_event event = command->event;
-    cl_ulong start = command->record_time, end = clock_nanoseconds();
+    cl_ulong end = als_nanoseconds(), start = clamp(command->record_time, command->queue->last_end_time, end);
     if (result == CL_SUCCESS && is_timed_by_device(command)) {
         // The device's clock drifts from the host's. The length matters more than the place.
-        cl_ulong earliest = start > command->queue->last_end_time ? start : command->queue->last_end_time;
         cl_ulong length = clamp(event->end_time, event->start_time, CL_ULONG_MAX) - event->start_time;
-        length = clamp(length, 0, end - earliest);
-        start = clamp(event->start_time, earliest, end - length);
+        length = clamp(length, 0, end - start);
+        start = clamp(event->start_time, start, end - length);
         end = start + length;
     }
     event->start_time = start;
     event->end_time = command->queue->last_end_time = end;
+    if (command->queue->track)
+        trace_command(command, result);
 }
 
 cl_int command_execute(struct command *command)

@@ -17,6 +17,8 @@ struct command_hooks {
     void (*destroy)(struct command *command);
     // `run` does nothing but record on the pipe context, so earlier commands need not have ended.
     bool only_records;
+    // For a trace: may give the command a name of its own.
+    void (*describe)(const struct command *command, const char **name, struct als_bytes *detail);
 };
 
 struct memory_use {

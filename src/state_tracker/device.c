@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 // Only sub-devices end.
 static void destroy_device(void *object)
@@ -104,11 +103,4 @@ enum als_pipe_status pipe_finish(struct als_pipe_context *pipe, struct als_bytes
         status = pipe->screen->fence_finish(pipe->screen, fence, reason);
     als_bytes_free(&unwanted);
     return status;
-}
-
-cl_ulong clock_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (cl_ulong)now.tv_sec * 1000000000 + (cl_ulong)now.tv_nsec;
 }

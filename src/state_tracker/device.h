@@ -4,6 +4,7 @@
 #include "alsike/pipe/context.h"
 #include "alsike/pipe/screen.h"
 #include "state_tracker/object.h"
+#include "util/clock.h"
 
 #include <pthread.h>
 
@@ -31,8 +32,9 @@ struct _cl_device_id {
 
 extern struct _cl_platform_id the_platform;
 
-// Stores the root devices of the given types, probing only the drivers that can have one.
-cl_uint platform_find_devices(cl_device_type types, cl_device_id devices[MAX_ROOT_DEVICES]);
+// Stores the root devices of the given types, probing only the drivers that can have one. Returns false if
+// memory runs out.
+bool platform_find_devices(cl_device_type types, cl_device_id devices[MAX_ROOT_DEVICES], cl_uint *count);
 
 cl_device_id device_create_root(struct als_pipe_screen *screen, unsigned root_index);
 // Makes sub-devices with the given numbers of compute units: all, or none.
@@ -51,5 +53,3 @@ static inline bool device_has_images(cl_device_id device)
 cl_int error_from_pipe(enum als_pipe_status status);
 // Flushes, and waits until all that was recorded is done. Appends why not to `reason`, unless that is NULL.
 enum als_pipe_status pipe_finish(struct als_pipe_context *pipe, struct als_bytes *reason);
-// The clock of profiling and of the timer queries.
-cl_ulong clock_nanoseconds(void);

@@ -29,7 +29,7 @@ cl_event event_create(cl_context context, cl_command_queue queue, cl_command_typ
     atomic_init(&event->status, CL_SUBMITTED);
     event->is_profiled = queue && queue->properties & CL_QUEUE_PROFILING_ENABLE;
     if (event->is_profiled)
-        event->queued_time = clock_nanoseconds();
+        event->queued_time = als_nanoseconds();
     return event;
 }
 

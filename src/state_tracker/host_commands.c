@@ -99,7 +99,9 @@ cl_int queue_map(cl_command_queue queue, cl_mem memory, cl_map_flags flags, size
     if (!mapping)
         return CL_MAP_FAILURE;
     *mapping = (struct mapping){NULL, host + offset, offset, size, flags != CL_MAP_READ};
-    unsigned access = flags & CL_MAP_WRITE_INVALIDATE_REGION ? MEMORY_WRITE | MEMORY_DISCARD : MEMORY_READ;
+    // The write is recorded now as well as at the unmap, which then has nothing to do that could fail.
+    unsigned access = MEMORY_READ | (mapping->is_written ? MEMORY_WRITE : 0) |
+                      (flags & CL_MAP_WRITE_INVALIDATE_REGION ? MEMORY_DISCARD : 0);
     cl_int error = queue_submit(queue, command_on_host(memory, offset, size, access), submission);
     if (error != CL_SUCCESS) {
         free(mapping);

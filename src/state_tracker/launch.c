@@ -55,6 +55,17 @@ static void destroy_launch(struct command *command)
     binary_release(launch->kernel.binary);
 }
 
+static void describe_launch(const struct command *command, const char **name, struct als_bytes *detail)
+{
+    const struct launch *launch = (const struct launch *)command;
+    const struct als_pipe_grid *grid = &launch->launch.grid;
+    *name = launch->kernel.info->name;
+    for (uint32_t i = 0; i < grid->work_dim; i++)
+        als_bytes_printf(detail, "%s%zu", i ? "x" : "global size ", grid->global_size[i]);
+    for (uint32_t i = 0; i < grid->work_dim && grid->local_size[0]; i++)
+        als_bytes_printf(detail, "%s%zu", i ? "x" : ", local size ", grid->local_size[i]);
+}
+
 static bool use_svm(struct launch *launch, cl_context context, const void *pointer,
                     struct svm_allocation *allocation)
 {
@@ -96,8 +107,10 @@ struct command *command_launch(cl_kernel kernel, const struct kernel_on_device *
                                const struct als_pipe_grid *grid)
 {
     static const struct command_hooks nothing = {0};
-    static const struct command_hooks alone = {run_launch, complete_launch, destroy_launch};
-    static const struct command_hooks streamed = {run_launch, NULL, destroy_launch, .only_records = true};
+    static const struct command_hooks alone = {run_launch, complete_launch, destroy_launch,
+                                               .describe = describe_launch};
+    static const struct command_hooks streamed = {run_launch, NULL, destroy_launch, .only_records = true,
+                                                  .describe = describe_launch};
     if (!grid->global_size[0] || !grid->global_size[1] || !grid->global_size[2])
         return command_create(&nothing, sizeof(struct command), 0);
 

@@ -2,6 +2,7 @@ library_sources += files(
   'binary.c',
   'callbacks.c',
   'command.c',
+  'command_trace.c',
   'context.c',
   'destructors.c',
   'device.c',
@@ -30,3 +31,4 @@ library_sources += files(
   'svm_commands.c',
   'transfers.c',
 )
+library_dependencies += dependency('SPIRV-Headers')

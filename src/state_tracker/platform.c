@@ -13,6 +13,9 @@ struct _cl_platform_id the_platform = {{.dispatch = &icd_dispatch, .kind = OBJEC
 struct chosen_driver {
     const struct als_pipe_driver *driver;
     bool is_probed;
+    size_t screen_count;
+    struct als_pipe_screen *screens[MAX_ROOT_DEVICES];
+    unsigned first_root_index;
     cl_uint device_count;
     cl_device_id devices[MAX_ROOT_DEVICES];
 };
@@ -21,6 +24,12 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct chosen_driver chosen[MAX_DRIVERS];
 static size_t chosen_count;
 static unsigned root_count;
+
+// A probe cannot be waited for before a fork, since a driver may fork while it is probed.
+static void forget_lock(void)
+{
+    pthread_mutex_init(&lock, NULL);
+}
 
 static void choose(const struct als_pipe_driver *driver)
 {
@@ -45,6 +54,7 @@ static void choose_by_name(const char *name, size_t length)
 
 static void choose_drivers(void)
 {
+    pthread_atfork(NULL, NULL, forget_lock);
     const char *list = secure_getenv("ALSIKE_DEVICES");
     if (!list || !*list) {
         for (const struct als_pipe_driver *const *driver = als_pipe_drivers; *driver; driver++)
@@ -59,41 +69,54 @@ static void choose_drivers(void)
     }
 }
 
-static void probe(struct chosen_driver *entry)
+static bool probe(struct chosen_driver *entry)
 {
-    struct als_pipe_screen *screens[MAX_ROOT_DEVICES];
-    size_t count = entry->driver->probe(screens, MAX_ROOT_DEVICES - root_count);
+    size_t count = entry->driver->probe(entry->screens, MAX_ROOT_DEVICES - root_count);
+    if (count == ALS_PIPE_PROBE_NO_MEMORY)
+        return false;
     entry->is_probed = true;
+    entry->screen_count = count;
+    entry->first_root_index = root_count;
+    root_count += count;
     if (count == 0)
         als_debug(ALS_DEBUG_DEVICES, "%s: no device", entry->driver->name);
-    for (size_t i = 0; i < count; i++) {
-        cl_device_id device = device_create_root(screens[i], root_count);
-        als_debug(ALS_DEBUG_DEVICES, "%s: %s%s", entry->driver->name, screens[i]->caps->name,
-                  device ? "" : " is left out for lack of memory");
-        if (device) {
-            entry->devices[entry->device_count++] = device;
-            root_count++;
-        }
-    }
+    for (size_t i = 0; i < count; i++)
+        als_debug(ALS_DEBUG_DEVICES, "%s: %s", entry->driver->name, entry->screens[i]->caps->name);
+    return true;
 }
 
-cl_uint platform_find_devices(cl_device_type types, cl_device_id devices[MAX_ROOT_DEVICES])
+// Returns false if memory runs out. The next call goes on from there.
+static bool make_devices(struct chosen_driver *entry)
+{
+    if (!entry->is_probed && !probe(entry))
+        return false;
+    for (cl_uint i = entry->device_count; i < entry->screen_count; i++) {
+        entry->devices[i] = device_create_root(entry->screens[i], entry->first_root_index + i);
+        if (!entry->devices[i])
+            return false;
+        entry->device_count++;
+    }
+    return true;
+}
+
+bool platform_find_devices(cl_device_type types, cl_device_id devices[MAX_ROOT_DEVICES], cl_uint *count)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     pthread_once(&once, choose_drivers);
 
     bool wants_first = types & CL_DEVICE_TYPE_DEFAULT;
-    cl_uint count = 0;
+    bool is_complete = true;
+    *count = 0;
     pthread_mutex_lock(&lock);
     for (struct chosen_driver *entry = chosen; entry < chosen + chosen_count; entry++) {
-        if (!entry->is_probed && (wants_first || entry->driver->types & types))
-            probe(entry);
+        if (wants_first || entry->driver->types & types)
+            is_complete &= make_devices(entry);
         for (cl_uint i = 0; i < entry->device_count; i++) {
             if (wants_first || entry->devices[i]->caps->type & types)
-                devices[count++] = entry->devices[i];
+                devices[(*count)++] = entry->devices[i];
             wants_first = false;
         }
     }
     pthread_mutex_unlock(&lock);
-    return count;
+    return is_complete;
 }

@@ -1,5 +1,6 @@
 #include "state_tracker/program.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -62,7 +63,7 @@ cl_int program_load_binary(cl_program program, cl_uint device_index, const void 
 
     struct als_program *compiled = als_program_read(bytes, size, log);
     if (!compiled)
-        return CL_INVALID_BINARY;
+        return errno == ENOMEM ? CL_OUT_OF_HOST_MEMORY : CL_INVALID_BINARY;
     if (strcmp(compiled->family, device->caps->target.family) != 0) {
         als_bytes_printf(log, "the binary is for a \"%s\" device, not a \"%s\" device", compiled->family,
                          device->caps->target.family);

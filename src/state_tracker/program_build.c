@@ -1,6 +1,7 @@
 #include "state_tracker/program_build.h"
 
 #include "alsike/compiler/client.h"
+#include "util/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +13,7 @@ struct task {
     struct binary **inputs; // of a link
     enum als_compile_status status;
     struct binary *result;
+    struct als_bytes options;
     struct als_bytes log;
 };
 
@@ -120,6 +122,11 @@ static cl_int claim_builds(struct work *work, const char **reason)
         als_bytes_append(&work->constants, program->constants,
                          program->constant_count * sizeof *program->constants);
     cl_int result = work->constants.failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
+    for (struct task *task = work->tasks; task < work->tasks + work->task_count; task++) {
+        als_bytes_append(&task->options, work->job->options, strlen(work->job->options));
+        if (task->options.failed)
+            result = CL_OUT_OF_HOST_MEMORY;
+    }
     if (obstacle) {
         *reason = obstacle;
         result = CL_INVALID_OPERATION;
@@ -130,8 +137,9 @@ static cl_int claim_builds(struct work *work, const char **reason)
             continue;
         build->status = CL_BUILD_IN_PROGRESS;
         als_bytes_free(&build->log);
-        als_bytes_free(&build->options);
-        als_bytes_append(&build->options, work->job->options, strlen(work->job->options));
+        struct als_bytes old = build->options;
+        build->options = work->tasks[index].options;
+        work->tasks[index].options = old;
     }
     pthread_mutex_unlock(&program->lock);
     return result;
@@ -220,9 +228,26 @@ static bool share_outcome(const struct work *work, struct task *task)
     return true;
 }
 
+static void trace_task(const struct work *work, const struct task *task, uint64_t start)
+{
+    static const char *const names[] = {
+        [STEP_BUILD] = "clBuildProgram", [STEP_COMPILE] = "clCompileProgram", [STEP_LINK] = "clLinkProgram"};
+    struct als_bytes detail = {0};
+    als_bytes_printf(&detail, "options: %s; %s", work->job->options, task->result ? "kernels:" : "failed");
+    for (uint32_t index = 0; task->result && index < task->result->program->kernel_count; index++) {
+        const struct als_kernel_info *kernel = &task->result->program->kernels[index];
+        if (!(kernel->flags & ALS_KERNEL_INITIALIZER))
+            als_bytes_printf(&detail, " %s", kernel->name);
+    }
+    als_trace(&(struct als_trace_span){"build", names[work->job->step], task->device->caps->name, detail.data,
+                                       .start = start, .end = als_nanoseconds()});
+    als_bytes_free(&detail);
+}
+
 static void run_task(const struct work *work, struct task *task, const struct build *build)
 {
     cl_program program = work->program;
+    uint64_t start = als_is_tracing() ? als_nanoseconds() : 0;
     if (work->job->step == STEP_LINK)
         link_binaries(task, task->inputs, work->job->input_count, work->job->options);
     else if (build->spir.size)
@@ -232,6 +257,8 @@ static void run_task(const struct work *work, struct task *task, const struct bu
     else if (!share_outcome(work, task))
         compile(work, task, program->origin == PROGRAM_FROM_IL ? ALS_LANGUAGE_SPIRV : ALS_LANGUAGE_SOURCE,
                 &program->input);
+    if (start)
+        trace_task(work, task, start);
 }
 
 static bool has_sub_group_size(const struct als_pipe_caps *caps, uint32_t size)
@@ -330,6 +357,7 @@ static void free_work(struct work *work)
         for (size_t index = 0; task->inputs && index < work->job->input_count; index++)
             binary_release(task->inputs[index]);
         free((void *)task->inputs);
+        als_bytes_free(&task->options);
         binary_release(task->result);
     }
     free(work->tasks);

@@ -1,4 +1,5 @@
 #include "state_tracker/queue.h"
+#include "state_tracker/command_trace.h"
 #include "state_tracker/scheduler.h"
 
 #include <stdlib.h>
@@ -28,6 +29,7 @@ cl_command_queue queue_create(cl_context context, cl_device_id device, cl_comman
         memcpy(queue->property_list, list, list_bytes);
     pthread_cond_init(&queue->progress, NULL);
     queue->wake_sequence = NO_SLEEPER;
+    queue->track = trace_add_queue(device);
     queue->has_stream = device->screen->fence_finish != NULL;
     queue->pipe = device->screen->context_create(device->screen);
     if (!queue->pipe) {
@@ -68,7 +70,7 @@ cl_int queue_submit(cl_command_queue queue, struct command *command, const struc
     }
     command->event = object_retain(event);
     command->is_observed = submission->event || submission->is_blocking;
-    command->is_timed = event->is_profiled && submission->event;
+    command->is_timed = queue->track || (event->is_profiled && submission->event);
     command->is_streamed = queue->has_stream && command_can_stream(command);
 
     cl_int result = scheduler_submit(command, submission->is_blocking);

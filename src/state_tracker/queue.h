@@ -30,6 +30,7 @@ struct _cl_command_queue {
     cl_context context;
     cl_device_id device;
     struct als_pipe_context *pipe;
+    uint32_t track;  // in the trace, or 0
     bool has_stream; // the device is asynchronous
     _Atomic cl_command_queue_properties properties;
     cl_queue_properties property_list[MAX_QUEUE_PROPERTIES]; // as the application gave it

@@ -60,7 +60,7 @@ __attribute__((constructor)) static void prepare_for_fork(void)
 
 void wait_briefly(pthread_cond_t *condition, cl_ulong nanoseconds)
 {
-    cl_ulong end = clock_nanoseconds() + nanoseconds;
+    cl_ulong end = als_nanoseconds() + nanoseconds;
     struct timespec deadline = {(time_t)(end / 1000000000), (long)(end % 1000000000)};
     pthread_cond_clockwait(condition, &scheduler_lock, CLOCK_MONOTONIC, &deadline);
 }

@@ -1,6 +1,8 @@
 // Validity is kept by range, since devices may write disjoint sub-buffers of one buffer at the same time.
 #include "state_tracker/storage.h"
+#include "util/trace.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -171,6 +173,7 @@ static cl_int transfer(struct storage *storage, cl_device_id root, bool to_host,
     struct als_pipe_resource *resource = storage->resources[root->root_index];
     enum als_pipe_status status = ALS_PIPE_NO_HOST_MEMORY;
     pthread_mutex_lock(&root->transfer_lock);
+    uint64_t start = als_is_tracing() ? als_nanoseconds() : 0;
     if (!root->transfer)
         root->transfer = root->screen->context_create(root->screen);
     struct als_pipe_context *pipe = root->transfer;
@@ -180,6 +183,13 @@ static cl_int transfer(struct storage *storage, cl_device_id root, bool to_host,
     if (status == ALS_PIPE_OK)
         status = pipe_finish(pipe, NULL);
     pthread_mutex_unlock(&root->transfer_lock);
+    if (start) {
+        char detail[32];
+        snprintf(detail, sizeof detail, "%zu bytes", size);
+        als_trace(&(struct als_trace_span){"transfer", to_host ? "move to host" : "move to device",
+                                           root->caps->name, detail, .start = start,
+                                           .end = als_nanoseconds()});
+    }
     return error_from_pipe(status);
 }
 
@@ -229,18 +239,31 @@ static void merge_segments(struct storage *storage)
     storage->segment_count = last + 1;
 }
 
+static bool is_prepared(const struct storage *storage, uint32_t bit, size_t offset, size_t size,
+                        unsigned access)
+{
+    for (size_t i = 0, start = 0; i < storage->segment_count && start < offset + size;
+         start = storage->segments[i++].end) {
+        uint32_t holders = storage->segments[i].holders;
+        if (size && storage->segments[i].end > offset &&
+            (access & MEMORY_WRITE ? holders : holders & bit) != bit)
+            return false;
+    }
+    return true;
+}
+
 static cl_int prepare_range(struct storage *storage, cl_device_id target, size_t offset, size_t size,
                             unsigned access)
 {
     cl_int error = target ? allocate_on_device(storage, target) : allocate_on_host(storage);
-    if (error != CL_SUCCESS)
+    uint32_t bit = holder_bit(target);
+    if (error != CL_SUCCESS || is_prepared(storage, bit, offset, size, access))
         return error;
     struct segment *segments = realloc(storage->segments, (storage->segment_count + 2) * sizeof *segments);
     if (!segments)
         return CL_OUT_OF_HOST_MEMORY;
     storage->segments = segments;
 
-    uint32_t bit = holder_bit(target);
     size_t first = split_at(storage, offset), end = split_at(storage, offset + size);
     for (struct segment *segment = segments + first; segment < segments + end; segment++) {
         if (segment->holders && !(segment->holders & bit) && !(access & MEMORY_DISCARD))

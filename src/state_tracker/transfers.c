@@ -135,6 +135,23 @@ static void use_place(struct command *command, const struct place *place, const 
     command_use_range(command, place->memory, place->box.offset, box_span(&place->box, extent), access);
 }
 
+static void describe_extent(const size_t extent[3], struct als_bytes *detail)
+{
+    als_bytes_printf(detail, "%zu bytes", extent[0] * extent[1] * extent[2]);
+}
+
+static void describe_copy(const struct command *command, const char **name, struct als_bytes *detail)
+{
+    (void)name;
+    describe_extent(((const struct copy *)command)->extent, detail);
+}
+
+static void describe_fill(const struct command *command, const char **name, struct als_bytes *detail)
+{
+    (void)name;
+    describe_extent(((const struct fill *)command)->extent, detail);
+}
+
 // Where SVM has several copies, an address stands for the newest, unless it is mapped.
 static void locate(cl_command_queue queue, struct place *place, const size_t extent[3])
 {
@@ -151,9 +168,11 @@ static void locate(cl_command_queue queue, struct place *place, const size_t ext
 struct command *command_copy(cl_command_queue queue, struct place to, struct place from,
                              const size_t extent[3])
 {
-    static const struct command_hooks on_host = {copy_on_host},
-                                      on_device = {copy_on_device, .only_records = true},
-                                      across = {read_or_write, .only_records = true};
+    static const struct command_hooks on_host = {copy_on_host, .describe = describe_copy},
+                                      on_device = {copy_on_device, .only_records = true,
+                                                   .describe = describe_copy},
+                                      across = {read_or_write, .only_records = true,
+                                                .describe = describe_copy};
     locate(queue, &to, extent);
     locate(queue, &from, extent);
     const struct command_hooks *hooks = &on_host;
@@ -221,8 +240,9 @@ static cl_int fill_on_device(struct command *command, struct als_pipe_context *p
 struct command *command_fill(cl_command_queue queue, struct place to, const size_t extent[3],
                              const void *pattern, size_t pattern_size)
 {
-    static const struct command_hooks on_host = {fill_on_host},
-                                      on_device = {fill_on_device, .only_records = true};
+    static const struct command_hooks on_host = {fill_on_host, .describe = describe_fill},
+                                      on_device = {fill_on_device, .only_records = true,
+                                                   .describe = describe_fill};
     locate(queue, &to, extent);
     size_t merged[3] = {extent[0], extent[1], extent[2]};
     if (box_is_contiguous(&to.box, extent))

@@ -75,7 +75,7 @@ static void run_batch(struct remote_context *context, struct als_pipe_fence *bat
         } else if (step->state) {
             run_launch(context, batch, step);
         } else if (step->time) {
-            *step->time = clock_nanoseconds() - context->hidden_nanoseconds;
+            *step->time = als_nanoseconds() - context->hidden_nanoseconds;
         } else {
             copy_box(step->to, &step->to_box, step->from, &step->from_box, step->extent);
         }

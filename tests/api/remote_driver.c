@@ -181,8 +181,8 @@ static void suggest_local_size(struct als_pipe_screen *screen, const struct als_
 // The platform probes one driver at a time.
 static size_t probe_cpu(struct als_pipe_screen **screens, size_t capacity)
 {
-    if (!remote_engine && !cpu_driver.probe(&remote_engine, 1))
-        return 0;
+    if (!remote_engine && cpu_driver.probe(&remote_engine, 1) != 1)
+        return ALS_PIPE_PROBE_NO_MEMORY;
     screens[0] = remote_engine;
     return capacity ? 1 : 0;
 }
@@ -198,8 +198,10 @@ static size_t probe_remote(struct als_pipe_screen **screens, size_t capacity)
     static struct als_pipe_caps caps, full_caps;
     static struct remote_screen devices[2];
     remote_controls.probes++;
-    if (capacity < 2 || !probe_cpu(screens, 1))
+    if (capacity < 2)
         return 0;
+    if (probe_cpu(screens, 1) != 1)
+        return ALS_PIPE_PROBE_NO_MEMORY;
     caps = *remote_engine->caps;
     caps.name = "Remote test device";
     caps.type = CL_DEVICE_TYPE_GPU;

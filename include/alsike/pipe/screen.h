@@ -55,10 +55,13 @@ struct als_pipe_screen {
     void (*destroy)(struct als_pipe_screen *screen);
 };
 
+#define ALS_PIPE_PROBE_NO_MEMORY SIZE_MAX
+
 struct als_pipe_driver {
     const char *name;
     uint64_t types; // the cl_device_type bits that its devices can have
-    // Stores up to `capacity` screens and returns how many. Called at most once.
+    // Stores up to `capacity` screens and returns how many. Called at most once, unless it returns
+    // ALS_PIPE_PROBE_NO_MEMORY.
     size_t (*probe)(struct als_pipe_screen **screens, size_t capacity);
     bool is_opt_in; // probed only if ALSIKE_DEVICES names it
 };

@@ -6,13 +6,14 @@
 #include "compiler/client/manifest.h"
 #include "compiler/client/settings.h"
 #include "compiler/client/source_copy.h"
+#include "util/clock.h"
 #include "util/debug.h"
 #include "util/dump.h"
+#include "util/trace.h"
 
 #include <errno.h>
 #include <inttypes.h>
 #include <string.h>
-#include <time.h>
 
 // One request on its way. Its result goes to `program`, or else to `code`.
 struct errand {
@@ -90,8 +91,20 @@ static enum als_compile_status deliver(struct errand *errand, const struct job_r
     return ALS_COMPILE_NO_MEMORY;
 }
 
+static void trace_errand(const struct errand *errand, const char *kind, uint64_t start)
+{
+    if (!als_is_tracing())
+        return;
+    struct als_bytes name = {0};
+    als_bytes_printf(&name, "%s%s", errand->code ? "code for " : "", errand->subject);
+    als_trace(
+        &(struct als_trace_span){kind, als_bytes_text(&name), .start = start, .end = als_nanoseconds()});
+    als_bytes_free(&name);
+}
+
 static bool ask_cache(struct errand *errand, enum als_compile_status *status)
 {
+    uint64_t start = als_nanoseconds();
     struct als_bytes storage = {0};
     struct decoder content;
     struct job_reply reply;
@@ -100,6 +113,7 @@ static bool ask_cache(struct errand *errand, enum als_compile_status *status)
     if (hit) {
         als_debug(ALS_DEBUG_CACHE, "hit for %s", errand->subject);
         *status = deliver(errand, &reply);
+        trace_errand(errand, "cache hit", start);
     }
     als_bytes_free(&storage);
     return hit;
@@ -122,16 +136,9 @@ static enum als_compile_status accept_reply(struct errand *errand, const struct 
     return status;
 }
 
-static double milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
-}
-
 static enum als_compile_status ask_compiler(struct errand *errand)
 {
-    double start = milliseconds_now();
+    uint64_t start = als_nanoseconds();
     struct als_bytes request = {0};
     struct exchange exchange = {0};
     encode_request(&errand->request, PROGRAMS_WHOLE, &request);
@@ -142,7 +149,8 @@ static enum als_compile_status ask_compiler(struct errand *errand)
         status = accept_reply(errand, &exchange);
     als_bytes_free(&exchange.received);
     als_debug(ALS_DEBUG_COMPILER, "%s %s in %.1f ms", status == ALS_COMPILE_OK ? "made" : "failed to make",
-              errand->subject, milliseconds_now() - start);
+              errand->subject, (double)(als_nanoseconds() - start) / 1e6);
+    trace_errand(errand, "compiler", start);
     return status;
 }
 

@@ -168,8 +168,10 @@ static size_t probe(struct als_pipe_screen **screens, size_t capacity)
     struct host_limits limits = find_host_limits();
     if (cpu_settings()->threads)
         limits.processors = cpu_settings()->threads;
-    if (!capacity || !pool_set_up(limits.processors))
+    if (!capacity)
         return 0;
+    if (!pool_set_up(limits.processors))
+        return ALS_PIPE_PROBE_NO_MEMORY;
 
     screen = (struct cpu_screen){
         .base.caps = &screen.caps,
