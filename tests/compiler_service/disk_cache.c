@@ -1,12 +1,18 @@
+#include "compiler/client/cache_ledger.h"
 #include "sandbox.h"
 
+#include <dlfcn.h>
+#include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
+#include <limits.h>
+#include <linux/capability.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 static void for_each_file(void (*action)(const char *path))
@@ -151,6 +157,27 @@ static void tells_builds_of_the_compiler_apart(void **state)
     assert_compiled_once("b", "b");
 }
 
+static void notices_an_upgrade_of_llvm(void **state)
+{
+    (void)state;
+    // Any library that the mock compiler does not load anyway will do.
+    Dl_info cmocka;
+    assert_true(dladdr(dlsym(RTLD_NEXT, "print_message"), &cmocka));
+    assert_int_equal(symlink(cmocka.dli_fname, "libLLVM.so"), 0);
+    char path[PATH_MAX + 16], folder[PATH_MAX];
+    snprintf(path, sizeof path, "%s/libLLVM.so", getcwd(folder, sizeof folder));
+    restart_with("MOCK_LIBRARY", path);
+    assert_compiled_once("a", "a");
+
+    assert_int_equal(unlink("libLLVM.so"), 0);
+    assert_builds("a", "a");
+    assert_int_equal(job_count(), 1);
+
+    write_text("libLLVM.so", "another build");
+    restart_with("MOCK_LIBRARY", NULL);
+    assert_compiled_once("a", "a");
+}
+
 static void change_middle(const char *path)
 {
     int file = open(path, O_WRONLY);
@@ -223,6 +250,69 @@ static void respects_the_limit_on_file_size(void **state)
     assert_compiled_once("a", "a");
 }
 
+static void make_read_only(const char *path)
+{
+    assert_int_equal(chmod(path, S_IRUSR), 0);
+}
+
+static bool build_without_writing(void)
+{
+    // Without these, even root obeys a file's mode.
+    struct __user_cap_data_struct none[2] = {0};
+    if (syscall(SYS_capset, &(struct __user_cap_header_struct){_LINUX_CAPABILITY_VERSION_3}, none) != 0 ||
+        mkdir(SANDBOX_CACHE "/probe", S_IRWXU) == 0)
+        return false;
+    return build_source("old").program && job_count() == 1 && build_source("new").program &&
+           build_source("new").program && job_count() == 3;
+}
+
+static void gives_hits_when_read_only(void **state)
+{
+    (void)state;
+    assert_compiled_once("old", "old");
+    for_each_file(make_read_only);
+    assert_int_equal(chmod(SANDBOX_CACHE, S_IRUSR | S_IXUSR), 0);
+    pid_t child = start_child(build_without_writing);
+    assert_child_succeeds(child);
+    assert_int_equal(chmod(SANDBOX_CACHE, S_IRWXU), 0);
+}
+
+static size_t free_bytes = SIZE_MAX;
+
+// The linker sends the library's writes through here.
+ssize_t real_write(int descriptor, const void *data, size_t size) __asm__("__real_write");
+ssize_t write_to_small_disk(int descriptor, const void *data, size_t size) __asm__("__wrap_write");
+
+ssize_t write_to_small_disk(int descriptor, const void *data, size_t size)
+{
+    if (!free_bytes) {
+        errno = ENOSPC;
+        return -1;
+    }
+    size = size < free_bytes ? size : free_bytes;
+    free_bytes -= size;
+    return real_write(descriptor, data, size);
+}
+
+static void assert_is_no_draft(const char *path)
+{
+    assert_null(strstr(path, DRAFT_MARK));
+}
+
+static void leaves_nothing_half_written_on_a_full_disk(void **state)
+{
+    (void)state;
+    assert_compiled_once("old", "old");
+    free_bytes = 50;
+    assert_not_cached();
+    assert_builds("old", "old");
+    assert_int_equal(free_bytes, 0);
+    free_bytes = SIZE_MAX;
+    assert_int_equal(job_count(), 3);
+    for_each_file(assert_is_no_draft);
+    assert_compiled_once("a", "a");
+}
+
 static size_t total_size;
 
 static void add_size(const char *path)
@@ -288,9 +378,12 @@ int main(void)
         sandboxed_test(notices_files_that_change_appear_or_vanish),
         sandboxed_test(keeps_neither_failures_nor_the_time_of_day),
         sandboxed_test(tells_builds_of_the_compiler_apart),
+        sandboxed_test(notices_an_upgrade_of_llvm),
         sandboxed_test(mends_damaged_entries),
         sandboxed_test(does_without_a_cache),
         sandboxed_test(respects_the_limit_on_file_size),
+        sandboxed_test(gives_hits_when_read_only),
+        sandboxed_test(leaves_nothing_half_written_on_a_full_disk),
         sandboxed_test(evicts_what_was_used_longest_ago),
         sandboxed_test(compiles_once_among_many_processes),
     };

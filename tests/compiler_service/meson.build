@@ -9,17 +9,24 @@ rebuilt_mock_compiler = executable('rebuilt_mock_compiler', 'mock_compiler.c',
   dependencies: compiler_server,
 )
 
-foreach name : ['process', 'disk_cache']
-  test('compiler ' + name.replace('_', ' '),
-    executable(name, name + '.c', 'sandbox.c',
-      c_args: [
-        '-DMOCK_COMPILER="@0@"'.format(mock_compiler.full_path()),
-        '-DREBUILT_MOCK_COMPILER="@0@"'.format(rebuilt_mock_compiler.full_path()),
-      ],
-      dependencies: [unit_test, compiler_client],
-    ),
-    depends: [mock_compiler, rebuilt_mock_compiler],
-    suite: 'library',
-    timeout: 600,
-  )
-endforeach
+sandbox = declare_dependency(
+  sources: 'sandbox.c',
+  compile_args: [
+    '-DMOCK_COMPILER="@0@"'.format(mock_compiler.full_path()),
+    '-DREBUILT_MOCK_COMPILER="@0@"'.format(rebuilt_mock_compiler.full_path()),
+  ],
+  dependencies: [unit_test, compiler_client],
+)
+sandboxed = {'depends': [mock_compiler, rebuilt_mock_compiler], 'timeout': 600}
+
+test('compiler process', executable('process', 'process.c', dependencies: sandbox),
+  suite: 'library', kwargs: sandboxed)
+test('compiler disk cache',
+  executable('disk_cache', 'disk_cache.c', link_args: '-Wl,--wrap=write', dependencies: sandbox),
+  suite: 'library',
+  kwargs: sandboxed,
+)
+test('compiler failing allocations',
+  executable('allocations', 'allocations.c', failing_allocator, dependencies: sandbox, export_dynamic: true),
+  kwargs: sandboxed,
+)
