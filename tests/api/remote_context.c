@@ -62,6 +62,9 @@ static void run_launch(struct remote_context *context, struct als_pipe_fence *ba
         context->hidden_nanoseconds += REMOTE_HIDDEN_NANOSECONDS;
     }
     batch->status = remote_launch(context->base.screen, context->engine, step->state, &step->launch);
+    // The engine has read the host's clock.
+    if (step->launch.start_time && context->base.timestamp)
+        *step->launch.start_time -= context->hidden_nanoseconds;
     if (batch->status == ALS_PIPE_FAILED)
         als_bytes_printf(&batch->error, "%s", context->engine->last_error(context->engine));
 }
