@@ -123,6 +123,34 @@ static void a_long_chain_of_exits_between_barriers(void **state)
     }
 }
 
+// Each work-item adds to a sum under a lock, in the two ways that such code is written.
+static void lanes_share_a_lock(void **state)
+{
+    const cl_uint *results = run(*state, "kernel void k(volatile global uint *p) {"
+                                         "    volatile local uint lock, sum;"
+                                         "    if (!get_local_id(0)) lock = sum = 0;"
+                                         "    barrier(CLK_LOCAL_MEM_FENCE);"
+                                         "    for (uint round = 0; round <= get_local_id(0) % 3; round++) {"
+                                         "        while (atomic_xchg(&lock, 1));"
+                                         "        sum += get_local_id(0);"
+                                         "        mem_fence(CLK_LOCAL_MEM_FENCE);"
+                                         "        atomic_xchg(&lock, 0);"
+                                         "    }"
+                                         "    barrier(CLK_LOCAL_MEM_FENCE);"
+                                         "    for (bool done = false; !done;) {"
+                                         "        if (atomic_cmpxchg(p, 0, 1)) continue;"
+                                         "        mem_fence(CLK_GLOBAL_MEM_FENCE);"
+                                         "        p[1] += sum;"
+                                         "        mem_fence(CLK_GLOBAL_MEM_FENCE);"
+                                         "        done = atomic_xchg(p, 0);"
+                                         "    }"
+                                         "}");
+    cl_uint sum = 0;
+    for (cl_uint i = 0; i < GROUP; i++)
+        sum += i * (i % 3 + 1);
+    assert_int_equal(results[1], sum * ITEMS);
+}
+
 static void a_loop_of_many_turns(void **state)
 {
     const cl_uint *results = run(*state, "kernel void k(global uint *p) {"
@@ -144,6 +172,7 @@ int main(void)
         cmocka_unit_test(a_loop_with_two_entries),
         cmocka_unit_test(barriers_in_an_irreducible_loop),
         cmocka_unit_test(a_long_chain_of_exits_between_barriers),
+        cmocka_unit_test(lanes_share_a_lock),
         cmocka_unit_test(a_loop_of_many_turns),
     };
     return harness_run(tests);

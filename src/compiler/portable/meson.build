@@ -10,8 +10,10 @@ compiler_sources += files(
   'map_types.c',
   'mark_aliases.c',
   'modules.c',
+  'polling_loops.c',
   'prepare_kernel.c',
   'relax_restrict.c',
   'remove_empty_assembly.c',
+  'resume_points.c',
   'settle_floats.c',
 )

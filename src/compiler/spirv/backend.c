@@ -73,7 +73,8 @@ static void make_expressible(LLVMValueRef function)
     run_function_passes(function, "adce", NULL);
     run_passes(LLVMGetGlobalParent(function), "globaldce", NULL);
     normalise_flow(function);
-    gather_barriers(function);
+    if (!take_turns(function))
+        gather_barriers(function);
     flatten_flow(function);
 }
 

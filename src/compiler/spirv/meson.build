@@ -14,6 +14,7 @@ compiler_sources += files(
   'lower_division.c',
   'lower_to_launch_block.c',
   'parts.c',
+  'take_turns.c',
   'variables.c',
   'writer.c',
 )

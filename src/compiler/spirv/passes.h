@@ -18,7 +18,8 @@ bool lower_division(LLVMValueRef function);
 bool expand_intrinsics(LLVMValueRef function);
 bool dispatch_generic_accesses(LLVMValueRef function);
 bool expand_atomics(LLVMValueRef function);
-// Takes and leaves the form of normalise_flow.
+// These two take and leave the form of normalise_flow.
+bool take_turns(LLVMValueRef function);
 bool flatten_flow(LLVMValueRef function);
 
 // The address spaces that a pointer may lead into, with bit N for space N. Constant memory counts as global.
