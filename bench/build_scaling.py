@@ -80,7 +80,9 @@ def main() -> None:
     for shape in (long_arithmetic, branches, loops, barriers, call_tree):
         sources = [shape(USUAL_STEPS), shape(FACTOR * USUAL_STEPS)]
         figures = " | ".join("{:.2f} | {:.0f}".format(*measure(sys.argv[1], source)) for source in sources)
-        print(f"| {shape.__name__.replace('_', ' ')} | {len(sources[0].splitlines())} | {figures} |", flush=True)
+        print(
+            f"| {shape.__name__.replace('_', ' ')} | {len(sources[0].splitlines())} | {figures} |", flush=True
+        )
 
 
 if __name__ == "__main__":

@@ -35,14 +35,16 @@ def draw(ratios: list[tuple[str, float]]) -> str:
         '<rect width="100%" height="100%" fill="white"/>',
         text(WIDTH / 2, 16, "Alsike's speed over that of the faster peer, by kernel", "middle"),
     ]
-    for ratio in (1, 2, 4, 8, 16):
-        parts.append(f'<path d="M{place(ratio):.0f} {TOP - 4}V{bottom}" stroke="#bbb"/>')
-        parts.append(text(place(ratio), TOP - 9, f"{ratio}x", "middle"))
+    for mark in (1, 2, 4, 8, 16):
+        parts.append(f'<path d="M{place(mark):.0f} {TOP - 4}V{bottom}" stroke="#bbb"/>')
+        parts.append(text(place(mark), TOP - 9, f"{mark}x", "middle"))
     for row, (name, ratio) in enumerate(ratios):
         y = TOP + ROW_HEIGHT * row
         left, right = sorted((ZERO_X, place(ratio)))
         colour = "#2a7f62" if ratio >= 1 else "#c0504d"
-        parts.append(f'<rect x="{left:.0f}" y="{y + 2}" width="{right - left:.0f}" height="11" fill="{colour}"/>')
+        parts.append(
+            f'<rect x="{left:.0f}" y="{y + 2}" width="{right - left:.0f}" height="11" fill="{colour}"/>'
+        )
         parts.append(text(ZERO_X - 70, y + 11, name, "end"))
         parts.append(text(right + 4, y + 11, f"{ratio:.2f}"))
     return "\n".join([*parts, "</svg>"])

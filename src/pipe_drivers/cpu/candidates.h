@@ -18,8 +18,9 @@ enum step {
     STEP_KNOWN_SCALARS,
     STEP_STREAM_STORES,
     STEP_COUNT,
-    FIRST_GUARDED_STEP = STEP_KNOWN_SCALARS,
 };
+
+#define FIRST_GUARDED_STEP STEP_KNOWN_SCALARS
 
 // What has been seen of the launches.
 struct habits {

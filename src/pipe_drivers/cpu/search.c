@@ -226,7 +226,7 @@ void end_attempt(const struct attempt *attempt, struct version *version, const s
         search->duel.ratio = 2;
     if (attempt->fell_back || (search->challenger && !has_run))
         verdict = CHALLENGER_LOSES;
-    if (verdict != UNDECIDED)
+    if (search->challenger && verdict != UNDECIDED)
         finish_step(version, kernel, verdict == CHALLENGER_WINS);
     atomic_store(&version->taken, false);
 }
