@@ -35,6 +35,8 @@ void command_release_contents(struct command *command)
         command->hooks->destroy(command);
     for (size_t i = 0; i < command->use_count; i++)
         object_release(command->uses[i].memory);
+    if (!command->dependencies)
+        return;
     for (size_t i = 0; i < command->dependency_count; i++)
         object_release(command->dependencies[i].event);
     free(command->dependencies);
@@ -167,20 +169,27 @@ void command_note_end(struct command *command, cl_int result)
         trace_command(command, result);
 }
 
+static cl_int wait_for_device(struct command *command, cl_int error)
+{
+    struct als_bytes reason = {0};
+    enum als_pipe_status status = pipe_finish(command->queue->pipe, &reason);
+    if (error == CL_SUCCESS)
+        error = command_report(command, status, als_bytes_text(&reason));
+    als_bytes_free(&reason);
+    return error;
+}
+
 cl_int command_execute(struct command *command)
 {
-    struct als_pipe_context *pipe = command->queue->pipe;
-    cl_int error = command_record(command);
-    if (command->hooks->run) {
-        // Even after a failure, since what was recorded before it may still use the command's memory.
-        struct als_bytes reason = {0};
-        enum als_pipe_status status = pipe_finish(pipe, &reason);
-        if (error == CL_SUCCESS)
-            error = command_report(command, status, als_bytes_text(&reason));
-        als_bytes_free(&reason);
-    }
+    // The usual case on the CPU, where every nanosecond of a small launch shows.
+    bool is_plain =
+        !command->is_timed && !command->queue->context->has_separate_memory && command->hooks->run;
+    cl_int error = is_plain ? command->hooks->run(command, command->queue->pipe) : command_record(command);
+    // Even after a failure, since what was recorded before it may still use the command's memory.
+    if (command->hooks->run && command->queue->has_stream)
+        error = wait_for_device(command, error);
     if (error == CL_SUCCESS && command->hooks->complete)
-        error = command->hooks->complete(command, pipe);
+        error = command->hooks->complete(command, command->queue->pipe);
     command_note_end(command, error);
     return error;
 }

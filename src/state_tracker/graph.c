@@ -173,7 +173,8 @@ void graph_conclude(struct command *command, cl_int status)
         queue->failure = event->fault;
     graph_set_status(event, status);
     leave_queue(queue, command);
-    unblock_dependents(event, NULL);
+    if (event->dependents)
+        unblock_dependents(event, NULL);
     free(command);
     object_release(event);
 }

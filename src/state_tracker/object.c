@@ -104,21 +104,11 @@ bool object_is(const void *handle, enum object_kind kind)
     return false;
 }
 
-void *object_retain(void *object)
+void object_destroy(struct object *head)
 {
-    if (object)
-        atomic_fetch_add_explicit(&((struct object *)object)->references, 1, memory_order_relaxed);
-    return object;
-}
-
-void object_release(void *object)
-{
-    struct object *head = object;
-    if (!head || atomic_fetch_sub(&head->references, 1) != 1)
-        return;
     struct pool *pool = &pools[head->kind];
     atomic_store_explicit(&head->kind, OBJECT_FREE, memory_order_relaxed);
-    head->destroy(object);
+    head->destroy(head);
     ASAN_POISON_MEMORY_REGION(head + 1, pool->slot_size - sizeof *head);
 
     lock_pools();
@@ -146,6 +136,11 @@ bool handle_release(void *object)
     } while (!atomic_compare_exchange_weak(&head->application_references, &count, count - 1));
     object_release(object);
     return true;
+}
+
+void handle_disown(void *object)
+{
+    atomic_store_explicit(&((struct object *)object)->application_references, 0, memory_order_relaxed);
 }
 
 cl_uint handle_references(const void *object)

@@ -39,14 +39,29 @@ void *object_create(enum object_kind kind, size_t size, void (*destroy)(void *ob
 // Safe on any pointer.
 bool object_is(const void *handle, enum object_kind kind);
 
-// The library's own references. Both accept NULL. The last release may call the application's destructor
-// callbacks, so hold no lock.
-void *object_retain(void *object);
-void object_release(void *object);
+// For object_release.
+void object_destroy(struct object *head);
+
+// The library's own references. Both accept NULL.
+static inline void *object_retain(void *object)
+{
+    if (object)
+        atomic_fetch_add_explicit(&((struct object *)object)->references, 1, memory_order_relaxed);
+    return object;
+}
+
+// The last release may call the application's destructor callbacks, so hold no lock.
+static inline void object_release(void *object)
+{
+    if (object && atomic_fetch_sub(&((struct object *)object)->references, 1) == 1)
+        object_destroy(object);
+}
 
 // The application's references. A release fails if it holds none.
 void handle_retain(void *object);
 bool handle_release(void *object);
+// Makes the one reference of a new object the library's, for the application will never see it.
+void handle_disown(void *object);
 cl_uint handle_references(const void *object);
 
 static inline bool is_device(const void *handle)

@@ -68,11 +68,16 @@ cl_int queue_submit(cl_command_queue queue, struct command *command, const struc
         command_destroy(command);
         return CL_OUT_OF_HOST_MEMORY;
     }
-    command->event = object_retain(event);
+    command->event = event;
     command->is_observed = submission->event || submission->is_blocking;
     command->is_timed = queue->track || (event->is_profiled && submission->event);
     command->is_streamed = queue->has_stream && command_can_stream(command);
 
+    if (!command->is_observed) {
+        handle_disown(event);
+        return scheduler_submit(command, false);
+    }
+    object_retain(event);
     cl_int result = scheduler_submit(command, submission->is_blocking);
     if (result == CL_SUCCESS && submission->event)
         *submission->event = event;

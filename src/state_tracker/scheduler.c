@@ -131,8 +131,10 @@ static void work_or_sleep(cl_command_queue queue, uint64_t sequence)
 
 static void end_wait(cl_command_queue queue)
 {
-    scheduler_offer(queue, true);
-    callbacks_linger(queue);
+    if (queue->oldest || queue->is_listed)
+        scheduler_offer(queue, true);
+    if (queue->callbacks.is_served)
+        callbacks_linger(queue);
 }
 
 static void wait_for_command(cl_event event)

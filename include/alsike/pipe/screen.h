@@ -39,9 +39,9 @@ struct als_pipe_screen {
     void (*suggest_local_size)(struct als_pipe_screen *screen, const struct als_pipe_compute_state *state,
                                struct als_pipe_grid *grid);
 
-    // Both are NULL in a driver whose flush never gives a fence. One thread at a time looks at a context's
-    // fences, oldest first, while another may be recording on that context.
-    // Whether fence_finish would return without waiting for the device, as it does once that is lost.
+    // Both are NULL in a driver that finishes every command before it returns. One thread at a time looks at
+    // a context's fences, oldest first, while another may be recording on that context. Whether fence_finish
+    // would return without waiting for the device, as it does once that is lost.
     bool (*fence_is_done)(struct als_pipe_screen *screen, struct als_pipe_fence *fence);
     // Waits for the fence and frees it. A failure, whose reason it appends, fails every command since the
     // fence before.
