@@ -99,12 +99,14 @@ static cl_int place_memory(struct command *command)
 {
     cl_device_id device = command->queue->device;
     for (const struct memory_use *use = command->uses; use < command->uses + command->use_count; use++) {
+        struct als_bytes reason = {0};
         cl_int error = storage_prepare(use->memory->storage, use->access & MEMORY_ON_HOST ? NULL : device,
-                                       use->memory->offset + use->offset, use->size, use->access);
+                                       use->memory->offset + use->offset, use->size, use->access, &reason);
         if (error != CL_SUCCESS) {
             context_report(command->queue->context,
-                           "a command failed on %s: cannot bring it %zu bytes of memory", device->caps->name,
-                           use->size);
+                           "a command failed on %s: cannot bring it %zu bytes of memory%s%s",
+                           device->caps->name, use->size, reason.size ? ": " : "", als_bytes_text(&reason));
+            als_bytes_free(&reason);
             return error;
         }
     }

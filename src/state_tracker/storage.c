@@ -168,7 +168,7 @@ void storage_destroy(struct storage *storage)
 }
 
 static cl_int transfer(struct storage *storage, cl_device_id root, bool to_host, char *host, size_t offset,
-                       size_t size)
+                       size_t size, struct als_bytes *reason)
 {
     struct als_pipe_resource *resource = storage->resources[root->root_index];
     enum als_pipe_status status = ALS_PIPE_NO_HOST_MEMORY;
@@ -180,8 +180,12 @@ static cl_int transfer(struct storage *storage, cl_device_id root, bool to_host,
     if (pipe)
         status = to_host ? pipe->read(pipe, host + offset, resource, offset, size)
                          : pipe->write(pipe, resource, offset, host + offset, size);
+    if (reason && (status == ALS_PIPE_FAILED || status == ALS_PIPE_DEVICE_LOST))
+        als_bytes_printf(reason, "%s", pipe->last_error(pipe));
+    // Also after a failure, since part of the transfer may be under way.
+    enum als_pipe_status finished = pipe ? pipe_finish(pipe, status == ALS_PIPE_OK ? reason : NULL) : status;
     if (status == ALS_PIPE_OK)
-        status = pipe_finish(pipe, NULL);
+        status = finished;
     pthread_mutex_unlock(&root->transfer_lock);
     if (start) {
         char detail[32];
@@ -194,7 +198,8 @@ static cl_int transfer(struct storage *storage, cl_device_id root, bool to_host,
 }
 
 // Copies a segment from one of its holders to the host, and from there to `target` unless that is NULL.
-static cl_int fetch(struct storage *storage, struct segment *segment, cl_device_id target)
+static cl_int fetch(struct storage *storage, struct segment *segment, cl_device_id target,
+                    struct als_bytes *reason)
 {
     size_t start = segment == storage->segments ? 0 : segment[-1].end;
     if (!(segment->holders & HOST_BIT)) {
@@ -203,12 +208,13 @@ static cl_int fetch(struct storage *storage, struct segment *segment, cl_device_
             holder++;
         cl_int error = allocate_on_host(storage);
         if (error == CL_SUCCESS)
-            error = transfer(storage, *holder, true, storage->host, start, segment->end - start);
+            error = transfer(storage, *holder, true, storage->host, start, segment->end - start, reason);
         if (error != CL_SUCCESS)
             return error;
         segment->holders |= HOST_BIT;
     }
-    return target ? transfer(storage, target, false, storage->host, start, segment->end - start) : CL_SUCCESS;
+    return target ? transfer(storage, target, false, storage->host, start, segment->end - start, reason)
+                  : CL_SUCCESS;
 }
 
 // Makes `offset` a boundary, for which there is room. Returns the index of the segment that starts there.
@@ -253,7 +259,7 @@ static bool is_prepared(const struct storage *storage, uint32_t bit, size_t offs
 }
 
 static cl_int prepare_range(struct storage *storage, cl_device_id target, size_t offset, size_t size,
-                            unsigned access)
+                            unsigned access, struct als_bytes *reason)
 {
     cl_int error = target ? allocate_on_device(storage, target) : allocate_on_host(storage);
     uint32_t bit = holder_bit(target);
@@ -267,7 +273,7 @@ static cl_int prepare_range(struct storage *storage, cl_device_id target, size_t
     size_t first = split_at(storage, offset), end = split_at(storage, offset + size);
     for (struct segment *segment = segments + first; segment < segments + end; segment++) {
         if (segment->holders && !(segment->holders & bit) && !(access & MEMORY_DISCARD))
-            error = fetch(storage, segment, target);
+            error = fetch(storage, segment, target, reason);
         if (error != CL_SUCCESS)
             break;
         segment->holders = access & MEMORY_WRITE ? bit : segment->holders | bit;
@@ -278,7 +284,7 @@ static cl_int prepare_range(struct storage *storage, cl_device_id target, size_t
 }
 
 cl_int storage_prepare(struct storage *storage, cl_device_id device, size_t offset, size_t size,
-                       unsigned access)
+                       unsigned access, struct als_bytes *reason)
 {
     if (!storage->context->has_separate_memory)
         return CL_SUCCESS;
@@ -286,7 +292,7 @@ cl_int storage_prepare(struct storage *storage, cl_device_id device, size_t offs
     if (storage->sole_holder == holder_bit(target))
         return CL_SUCCESS;
     pthread_mutex_lock(&storage->lock);
-    cl_int error = prepare_range(storage, target, offset, size, access);
+    cl_int error = prepare_range(storage, target, offset, size, access, reason);
     pthread_mutex_unlock(&storage->lock);
     return error;
 }
@@ -308,10 +314,10 @@ cl_int storage_initialize(struct storage *storage, const void *content)
     // it.
     bool is_for_driver = !storage->host || (root->caps->shares_host_memory && storage->size >= LARGE_CONTENT);
     if (content && is_for_driver && storage->context->root_count == 1 &&
-        storage_prepare(storage, root, 0, storage->size, access) == CL_SUCCESS &&
-        transfer(storage, root, false, (char *)content, 0, storage->size) == CL_SUCCESS)
+        storage_prepare(storage, root, 0, storage->size, access, NULL) == CL_SUCCESS &&
+        transfer(storage, root, false, (char *)content, 0, storage->size, NULL) == CL_SUCCESS)
         return CL_SUCCESS;
-    cl_int error = storage_prepare(storage, NULL, 0, storage->size, access);
+    cl_int error = storage_prepare(storage, NULL, 0, storage->size, access, NULL);
     if (error == CL_SUCCESS && content)
         memcpy(storage->host, content, storage->size);
     return error;

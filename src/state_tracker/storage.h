@@ -16,8 +16,9 @@ cl_int storage_create(cl_context context, enum storage_kind kind, size_t size, v
 void storage_destroy(struct storage *storage);
 
 // Makes a range valid on the device, or on the host if that is NULL, and records what `access` will do to it.
+// If a device's transfer fails, what its driver says is appended to `reason`, unless that is NULL.
 cl_int storage_prepare(struct storage *storage, cl_device_id device, size_t offset, size_t size,
-                       unsigned access);
+                       unsigned access, struct als_bytes *reason);
 // Whether storage_prepare might have to bring the device some bytes. Never waits.
 bool storage_may_be_stale(const struct storage *storage, cl_device_id device);
 // Gives new storage its content, without a copy on the host if only one device could use it. If `content` is
