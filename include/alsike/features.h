@@ -57,6 +57,7 @@ enum als_feature_kind {
     X(DEVICE_UUID, "cl_khr_device_uuid", ALS_API_EXTENSION, 1, 0)                                            \
     X(NV_COMPILER_OPTIONS, "cl_nv_compiler_options", ALS_LANGUAGE_EXTENSION, 1, 0)                           \
     X(NV_PRAGMA_UNROLL, "cl_nv_pragma_unroll", ALS_LANGUAGE_EXTENSION, 1, 0)                                 \
+    X(NV_DEVICE_ATTRIBUTE_QUERY, "cl_nv_device_attribute_query", ALS_API_EXTENSION, 1, 0)                    \
     X(FP64, "cl_khr_fp64", ALS_LANGUAGE_EXTENSION, 1, 0)                                                     \
     X(FP16, "cl_khr_fp16", ALS_LANGUAGE_EXTENSION, 1, 0)                                                     \
     X(EXTENDED_BIT_OPS, "cl_khr_extended_bit_ops", ALS_LANGUAGE_EXTENSION, 1, 0)                             \

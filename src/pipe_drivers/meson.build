@@ -1,4 +1,5 @@
 subdir('cpu')
 subdir('mesa')
+subdir('nvidia')
 
 driver_list = files('drivers.c')

@@ -23,6 +23,17 @@ struct als_pipe_image_caps {
     uint32_t row_alignment_bytes;    // of the 2D and 3D images whose pitch the library chooses; or 0
 };
 
+// The answers of cl_nv_device_attribute_query, for a device that offers it.
+struct als_pipe_nvidia_caps {
+    uint32_t major, minor; // of the compute capability
+    uint32_t registers_per_block;
+    uint32_t warp_size;
+    uint32_t copy_engines;
+    uint32_t pci_domain, pci_bus, pci_device;
+    bool has_watchdog;
+    bool is_integrated;
+};
+
 struct als_pipe_caps {
     const char *name;
     const char *vendor;
@@ -47,6 +58,7 @@ struct als_pipe_caps {
     uint32_t base_alignment_bytes;
     bool has_dedicated_local_memory;
     bool shares_host_memory; // resources can wrap host memory, and all have a host_address
+    bool corrects_errors;
     bool runs_native_kernels;
     bool has_non_uniform_groups; // the local size need not divide the global size
 
@@ -58,4 +70,5 @@ struct als_pipe_caps {
     uint64_t svm_capabilities;   // a cl_device_svm_capabilities; only coarse unless shares_host_memory
     uint32_t sub_group_sizes[4]; // ascending, then zeros
     uint8_t uuid[16];            // the same in every process
+    struct als_pipe_nvidia_caps nvidia;
 };

@@ -1,0 +1,41 @@
+// The launch block, and what code may rely on of a launch.
+#pragma once
+
+#include "alsike/compiler/ptx_abi.h"
+#include "pipe_drivers/nvidia/gpu.h"
+
+#include <string.h>
+
+struct block_layout {
+    uint32_t size; // up to the end of the arguments
+    uint32_t *argument_offsets;
+    // The offsets of the words that hot code may know: all but addresses.
+    uint32_t watched_count;
+    uint32_t watched[ALS_PTX_MAX_KNOWN_WORDS];
+};
+
+struct facts {
+    struct als_ptx_variant variant; // the known words past the count are not set
+    uint32_t shapeless_count;       // of the first known words, which do not depend on the work-group
+};
+
+// Fails only for lack of memory. The caller frees the offsets.
+bool lay_out_block(const struct als_kernel_info *kernel, struct block_layout *layout);
+
+// Finds the facts that come at no risk of changing from one launch to the next. The block is filled in.
+void study_launch(const struct gpu *gpu, const struct als_kernel_info *kernel,
+                  const struct block_layout *layout, const struct als_pipe_launch *launch, const char *block,
+                  struct facts *facts);
+// Leaves the facts of the general version.
+void forget_facts(struct facts *facts);
+
+static inline uint32_t block_word(const char *block, uint32_t offset)
+{
+    uint32_t word;
+    memcpy(&word, block + offset, sizeof word);
+    return word;
+}
+
+// Adds the word unless the variant knows it already, or is full.
+void add_new_known_word(struct als_ptx_variant *variant, const char *block, uint32_t offset);
+bool block_has_words(const char *block, const struct als_ptx_variant *variant);

@@ -1,0 +1,79 @@
+#include "pipe_drivers/nvidia/grid.h"
+
+#include "alsike/compiler/ptx_abi.h"
+#include "pipe_drivers/cpu/arithmetic.h"
+
+enum {
+    WARP = ALS_PTX_SUB_GROUP_SIZE,
+    // Kernels written for GPUs may size their local arrays for no more.
+    USUAL_GROUP_SIZE = 256,
+    // Below this, a multiprocessor runs out of blocks before it runs out of threads.
+    LEAST_GOOD_GROUP_SIZE = 64,
+    ROWS_WANTED = 4,
+};
+
+uint64_t count_range(const uint64_t size[3])
+{
+    uint64_t count;
+    bool overflows = __builtin_mul_overflow(size[0], size[1], &count);
+    return overflows || __builtin_mul_overflow(count, size[2], &count) ? UINT64_MAX : count;
+}
+
+// The divisor of `size`, up to `limit`, that wastes least of its warps when it is repeated `rows` times.
+static size_t best_divisor(size_t size, size_t limit, size_t rows)
+{
+    size_t best = 1;
+    for (size_t divisor = smaller(limit, size); divisor > 1; divisor--) {
+        if (size % divisor)
+            continue;
+        if (divisor * rows % WARP == 0 && divisor * rows >= smaller(limit, LEAST_GOOD_GROUP_SIZE))
+            return divisor;
+        best = larger(best, divisor);
+    }
+    return best;
+}
+
+static void choose_local_size(const struct als_pipe_caps *caps, bool prefers_divisors, bool must_divide,
+                              struct als_pipe_grid *grid)
+{
+    size_t room = USUAL_GROUP_SIZE, chosen = 1;
+    // A small range is spread over the multiprocessors.
+    while (room > WARP && count_range(grid->global_size) / room < caps->compute_units)
+        room /= 2;
+    for (int i = 0; i < 3; i++) {
+        size_t size = larger(grid->global_size[i], 1),
+               limit = smaller(room / chosen, caps->max_local_size[i]);
+        // Neighbouring rows share data.
+        if (i == 0 && grid->global_size[1] % ROWS_WANTED == 0)
+            limit = larger(limit / ROWS_WANTED, WARP);
+        size_t local = clamp(limit, 1, size);
+        if (prefers_divisors) {
+            size_t divisor = best_divisor(size, limit, chosen);
+            local = must_divide || divisor * 4 > local ? divisor : local;
+        }
+        grid->local_size[i] = local;
+        chosen *= local;
+    }
+}
+
+void gpu_suggest_local_size(struct als_pipe_screen *screen, const struct als_pipe_compute_state *state,
+                            struct als_pipe_grid *grid)
+{
+    const struct als_kernel_info *kernel = &state->program->kernels[state->kernel];
+    if (!kernel->required_local_size[0])
+        choose_local_size(screen->caps, true, kernel->flags & ALS_KERNEL_UNIFORM_GROUPS, grid);
+    for (int i = 0; i < 3 && kernel->required_local_size[0]; i++)
+        grid->local_size[i] = kernel->required_local_size[i];
+}
+
+void settle_local_size(struct als_pipe_screen *screen, const struct als_pipe_compute_state *state,
+                       struct als_pipe_grid *grid)
+{
+    const struct als_kernel_info *kernel = &state->program->kernels[state->kernel];
+    size_t given = grid->local_size[0] * grid->local_size[1] * grid->local_size[2];
+    bool is_free = !(kernel->flags & ALS_KERNEL_SEES_GROUPS) && !kernel->required_local_size[0];
+    if (is_free && given < LEAST_GOOD_GROUP_SIZE)
+        choose_local_size(screen->caps, false, false, grid);
+    else if (!given)
+        gpu_suggest_local_size(screen, state, grid);
+}

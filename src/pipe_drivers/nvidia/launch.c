@@ -1,0 +1,187 @@
+#include "pipe_drivers/nvidia/launch.h"
+
+#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/cpu/image.h"
+#include "pipe_drivers/nvidia/fence.h"
+#include "pipe_drivers/nvidia/grid.h"
+#include "pipe_drivers/nvidia/kernel.h"
+#include "pipe_drivers/nvidia/texture.h"
+
+#include <CL/cl.h>
+
+static cuda_address address_of(struct als_pipe_resource *resource)
+{
+    return resource ? as_gpu_resource(resource)->address : 0;
+}
+
+static void place_argument(const struct als_argument_info *info, const struct als_pipe_argument *argument,
+                           struct als_ptx_launch *header, char *place)
+{
+    uint64_t word =
+        argument->resource ? address_of(argument->resource) + argument->offset : (uintptr_t)argument->value;
+    switch (info->kind) {
+    case ALS_ARGUMENT_VALUE:
+        memcpy(place, argument->value, info->size);
+        return;
+    case ALS_ARGUMENT_IMAGE: {
+        struct als_cpu_image image = describe_image(argument->image, (char *)word);
+        memcpy(place, &image, sizeof image);
+        return;
+    }
+    case ALS_ARGUMENT_LOCAL:
+        word = round_up(header->local_argument_bytes, ALS_PTX_LOCAL_ALIGNMENT);
+        header->local_argument_bytes = word + argument->size;
+        break;
+    case ALS_ARGUMENT_SAMPLER:
+        word = argument->sampler;
+        break;
+    case ALS_ARGUMENT_GLOBAL:
+    case ALS_ARGUMENT_CONSTANT:
+        break;
+    }
+    memcpy(place, &word, sizeof word);
+}
+
+static void fill_block(struct gpu_kernel *kernel, const struct als_pipe_launch *launch, char *block)
+{
+    struct als_pipe_grid grid = launch->grid;
+    settle_local_size(&kernel->gpu->base, &kernel->base, &grid);
+    // Known words may hold padding.
+    memset(block, 0, round_up(kernel->layout.size, sizeof(uint32_t)));
+    struct als_ptx_launch *header = (struct als_ptx_launch *)block;
+    for (int i = 0; i < 3; i++) {
+        header->global_offset[i] = grid.offset[i];
+        header->global_size[i] = grid.global_size[i];
+        header->group_count[i] = divide_up(grid.global_size[i], grid.local_size[i]);
+        header->local_size[i] = (uint32_t)grid.local_size[i];
+    }
+    header->work_dim = grid.work_dim;
+    header->printf_buffer = address_of(launch->printf_buffer);
+    header->program_variables = address_of(launch->program_variables);
+    for (uint32_t i = 0; i < kernel->info->argument_count; i++)
+        place_argument(&kernel->info->arguments[i], &launch->arguments[i], header,
+                       block + kernel->layout.argument_offsets[i]);
+}
+
+static cuda_result place_textures(struct gpu_context *context, const struct als_ptx_needs *needs,
+                                  const struct als_pipe_launch *launch)
+{
+    for (const struct als_ptx_texture *each = needs->textures; each < needs->textures + needs->texture_count;
+         each++) {
+        cuda_texture texture;
+        cuda_result result =
+            find_texture(context, &launch->arguments[each->argument], each->sampler, &texture);
+        if (result != CUDA_OK)
+            return result;
+        memcpy(context->launch_block + each->offset, &texture, sizeof texture);
+    }
+    return CUDA_OK;
+}
+
+static enum als_pipe_status prepare(struct gpu_context *context, struct gpu_kernel *kernel,
+                                    const struct als_pipe_launch *launch, const struct code **code)
+{
+    char *block = context->launch_block;
+    if (kernel->layout.size > sizeof context->launch_block) {
+        als_bytes_printf(&context->error,
+                         "the arguments of kernel %s take %u bytes, and CUDA passes only %zu",
+                         kernel->info->name, kernel->layout.size, sizeof context->launch_block);
+        return ALS_PIPE_FAILED;
+    }
+    fill_block(kernel, launch, block);
+    struct facts facts;
+    study_launch(context->gpu, kernel->info, &kernel->layout, launch, block, &facts);
+    enum als_pipe_status status = choose_code(kernel, &facts, block, code, &context->error);
+    if (status != ALS_PIPE_OK)
+        return status;
+    cuda_result result = place_textures(context, &(*code)->needs, launch);
+    if (result == CUDA_OK)
+        return ALS_PIPE_OK;
+
+    // A shadow may not fit the memory that is left, and code that reads the rows itself needs none.
+    cuda_complain("cannot make a texture", result);
+    study_launch(context->gpu, kernel->info, &kernel->layout, launch, block, &facts);
+    facts.variant.textured = 0;
+    return choose_code(kernel, &facts, block, code, &context->error);
+}
+
+static void note_writes(const struct als_kernel_info *kernel, const struct als_pipe_launch *launch)
+{
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        const struct als_argument_info *info = &kernel->arguments[i];
+        bool may_write = info->kind == ALS_ARGUMENT_GLOBAL ||
+                         (info->kind == ALS_ARGUMENT_IMAGE && info->access != CL_KERNEL_ARG_ACCESS_READ_ONLY);
+        if (may_write && launch->arguments[i].resource)
+            note_write(as_gpu_resource(launch->arguments[i].resource));
+    }
+}
+
+static cuda_result launch_grids(struct gpu_context *context, const struct als_kernel_info *kernel,
+                                const struct code *code, unsigned local_bytes)
+{
+    struct als_ptx_launch *header = (struct als_ptx_launch *)context->launch_block;
+    void *parameters[] = {header};
+    struct als_ptx_grid grid = {0};
+    cuda_result result = CUDA_OK;
+    while (result == CUDA_OK && als_ptx_next_grid(kernel, &code->needs, header, &grid))
+        result =
+            cuda.launch(code->function, grid.blocks[0], grid.blocks[1], grid.blocks[2], grid.threads[0],
+                        grid.threads[1], grid.threads[2], local_bytes, context->stream, parameters, NULL);
+    return result;
+}
+
+// CUDA calls too much private memory just an invalid value.
+static void explain_refusal(const struct als_kernel_info *kernel, const struct code *code,
+                            struct als_bytes *error)
+{
+    int private_bytes = 0;
+    cuda.function_get(&private_bytes, CUDA_FUNCTION_STACK_BYTES, code->function);
+    als_bytes_printf(error, "cannot launch kernel %s", kernel->name);
+    if (private_bytes)
+        als_bytes_printf(error, ", with %d bytes of private memory where 512 KiB is the most", private_bytes);
+    als_bytes_printf(error, ": ");
+}
+
+static enum als_pipe_status run(struct gpu_context *context, const struct als_kernel_info *kernel,
+                                const struct code *code, uint64_t *start_time)
+{
+    const struct als_ptx_launch *header = (const struct als_ptx_launch *)context->launch_block;
+    uint64_t local_bytes = code->needs.local_bytes + header->local_argument_bytes;
+    if (local_bytes > code->max_local_bytes) {
+        als_bytes_printf(&context->error, "kernel %s needs %zu bytes of local memory, and the GPU has %u",
+                         kernel->name, (size_t)local_bytes, code->max_local_bytes);
+        gpu_leave();
+        return ALS_PIPE_FAILED;
+    }
+    cuda_result result = start_time ? record_timestamp(context, start_time) : CUDA_OK;
+    if (result == CUDA_OK)
+        result = launch_grids(context, kernel, code, (unsigned)local_bytes);
+    if (result == CUDA_OK) {
+        struct batch *batch = &context->batch;
+        size_t length = strnlen(kernel->name, sizeof batch->last_kernel - 1);
+        memcpy(batch->last_kernel, kernel->name, length);
+        batch->last_kernel[length] = '\0';
+        batch->launch_count++;
+    } else {
+        explain_refusal(kernel, code, &context->error);
+    }
+    return command_end(context, result);
+}
+
+enum als_pipe_status gpu_launch_grid(struct als_pipe_context *base, struct als_pipe_compute_state *state,
+                                     const struct als_pipe_launch *launch)
+{
+    struct gpu_context *context = as_gpu_context(base);
+    struct gpu_kernel *kernel = (struct gpu_kernel *)state;
+    enum als_pipe_status status = command_begin(context);
+    if (status != ALS_PIPE_OK)
+        return status;
+    const struct code *code;
+    status = prepare(context, kernel, launch, &code);
+    if (status != ALS_PIPE_OK) {
+        gpu_leave();
+        return status;
+    }
+    note_writes(kernel->info, launch);
+    return run(context, kernel->info, code, launch->start_time);
+}

@@ -1,0 +1,81 @@
+#include "pipe_drivers/nvidia/resource.h"
+
+#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/nvidia/svm.h"
+#include "pipe_drivers/nvidia/texture.h"
+
+#include <stdlib.h>
+
+// A pool returns its surplus to other processes only when its stream is waited for.
+#define PROMPTLY_RETURNED_BYTES ((size_t)16 << 20)
+
+static cuda_result allocate(struct gpu *gpu, struct gpu_resource *resource)
+{
+    if (resource->base.is_shared_virtual)
+        return svm_place(gpu, resource);
+    // The texture of a 1D image has a pitch, which passes the end of its one row.
+    size_t size = round_up(resource->base.size, gpu->texture_alignment);
+    if (!gpu->pool)
+        return cuda.allocate(&resource->address, size);
+    cuda_result result = cuda.pool_allocate(&resource->address, size, gpu->pool, gpu->service);
+    return result == CUDA_OK ? cuda.stream_finish(gpu->service) : result;
+}
+
+struct als_pipe_resource *gpu_resource_create(struct als_pipe_screen *screen,
+                                              const struct als_pipe_resource *template)
+{
+    struct gpu *gpu = as_gpu(screen);
+    struct gpu_resource *resource = calloc(1, sizeof *resource);
+    if (!resource)
+        return NULL;
+    resource->base = *template;
+    cuda_result result = gpu_enter(gpu);
+    if (result == CUDA_OK) {
+        result = allocate(gpu, resource);
+        if (result == CUDA_OUT_OF_MEMORY) {
+            gpu_reclaim(gpu);
+            result = allocate(gpu, resource);
+        }
+        gpu_leave();
+    }
+    if (cuda_is_fatal(result))
+        gpu->loss = result;
+    // Once the GPU is lost, the command that wants the resource fails with a better reason than NULL gives.
+    if (result == CUDA_OK || (gpu->loss && !template->is_shared_virtual))
+        return &resource->base;
+    cuda_complain("cannot allocate memory", result);
+    free(resource);
+    return NULL;
+}
+
+static void free_unpooled(struct leftover *leftover)
+{
+    struct gpu_resource *resource =
+        (struct gpu_resource *)((char *)leftover - offsetof(struct gpu_resource, leftover));
+    cuda.free(resource->address);
+    free(resource);
+}
+
+void gpu_resource_destroy(struct als_pipe_screen *screen, struct als_pipe_resource *base)
+{
+    struct gpu *gpu = as_gpu(screen);
+    struct gpu_resource *resource = as_gpu_resource(base);
+    bool is_usable = gpu_enter(gpu) == CUDA_OK;
+    drop_views(is_usable ? gpu : NULL, resource);
+    if (resource->slab)
+        svm_vacate(resource);
+    bool frees = is_usable && !base->is_shared_virtual;
+    if (frees && gpu->pool) {
+        cuda.pool_free(resource->address, gpu->service);
+        if (base->size >= PROMPTLY_RETURNED_BYTES)
+            cuda.stream_finish(gpu->service);
+    }
+    if (frees && !gpu->pool) {
+        resource->leftover = (struct leftover){.bytes = base->size, .dispose = free_unpooled};
+        gpu_retire(gpu, &resource->leftover);
+    } else {
+        free(resource);
+    }
+    if (is_usable)
+        gpu_leave();
+}

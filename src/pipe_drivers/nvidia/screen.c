@@ -1,0 +1,180 @@
+#include "pipe_drivers/nvidia/screen.h"
+
+#include "alsike/compiler/client.h"
+#include "pipe_drivers/cpu/image.h"
+#include "pipe_drivers/nvidia/fence.h"
+#include "pipe_drivers/nvidia/grid.h"
+#include "pipe_drivers/nvidia/kernel.h"
+#include "pipe_drivers/nvidia/pinned.h"
+#include "pipe_drivers/nvidia/resource.h"
+#include "pipe_drivers/nvidia/transfer.h"
+#include "util/debug.h"
+
+#include <CL/cl.h>
+#include <stdlib.h>
+
+#define NVIDIA_VENDOR_ID 0x10de
+
+static als_feature_set offered_features(void)
+{
+#define BIT ALS_FEATURE_BIT
+    als_feature_set api = BIT(ICD) | BIT(CXX_FOR_OPENCL) | BIT(SPIR) | BIT(SUGGESTED_LOCAL_WORK_SIZE) |
+                          BIT(DEVICE_UUID) | BIT(NV_DEVICE_ATTRIBUTE_QUERY) | BIT(NV_COMPILER_OPTIONS) |
+                          BIT(NV_PRAGMA_UNROLL);
+    als_feature_set language = BIT(C_GENERIC_ADDRESS_SPACE) | BIT(C_PROGRAM_VARIABLES) | BIT(BYTE_STORE) |
+                               BIT(FP64) | BIT(C_FP64) | BIT(FP16) | BIT(C_INT64) | BIT(EXTENDED_BIT_OPS) |
+                               BIT(INTEGER_DOT_PRODUCT) | BIT(C_DOT_4X8) | BIT(C_DOT_4X8_PACKED);
+    als_feature_set atomics = BIT(GLOBAL_INT32_BASE_ATOMICS) | BIT(GLOBAL_INT32_EXTENDED_ATOMICS) |
+                              BIT(LOCAL_INT32_BASE_ATOMICS) | BIT(LOCAL_INT32_EXTENDED_ATOMICS) |
+                              BIT(INT64_BASE_ATOMICS) | BIT(INT64_EXTENDED_ATOMICS) | BIT(FLOAT_ATOMICS) |
+                              BIT(ATOMIC_ORDER_ACQ_REL) | BIT(ATOMIC_ORDER_SEQ_CST) |
+                              BIT(ATOMIC_SCOPE_DEVICE) | BIT(ATOMIC_SCOPE_ALL_DEVICES);
+    als_feature_set groups = BIT(C_WORK_GROUP_COLLECTIVES) | BIT(C_SUBGROUPS) | BIT(SUBGROUPS) |
+                             BIT(SUBGROUP_EXTENDED_TYPES) | BIT(SUBGROUP_BALLOT) | BIT(SUBGROUP_SHUFFLE) |
+                             BIT(SUBGROUP_SHUFFLE_RELATIVE) | BIT(SUBGROUP_ROTATE) |
+                             BIT(SUBGROUP_NON_UNIFORM_VOTE) | BIT(SUBGROUP_NON_UNIFORM_ARITHMETIC) |
+                             BIT(SUBGROUP_CLUSTERED_REDUCE) | BIT(REQUIRED_SUBGROUP_SIZE);
+    als_feature_set images = BIT(IMAGES) | BIT(READ_WRITE_IMAGES) | BIT(C_3D_IMAGE_WRITES) |
+                             BIT(3D_IMAGE_WRITES) | BIT(DEPTH_IMAGES) | BIT(IMAGE2D_FROM_BUFFER);
+    als_feature_set spirv = als_reads_spirv() ? BIT(IL_PROGRAM) | BIT(SPIRV_QUERIES) : 0;
+#undef BIT
+    return api | language | atomics | groups | images | spirv;
+}
+
+// 0 if CUDA does not know it.
+static uint32_t attribute(const struct gpu *gpu, int which)
+{
+    int value;
+    return cuda.device_attribute(&value, which, gpu->device) == CUDA_OK ? (uint32_t)value : 0;
+}
+
+static struct als_pipe_nvidia_caps describe_chip(const struct gpu *gpu)
+{
+    return (struct als_pipe_nvidia_caps){
+        .major = attribute(gpu, CUDA_MAJOR),
+        .minor = attribute(gpu, CUDA_MINOR),
+        .registers_per_block = attribute(gpu, CUDA_REGISTERS_PER_BLOCK),
+        .warp_size = attribute(gpu, CUDA_WARP_SIZE),
+        .copy_engines = attribute(gpu, CUDA_COPY_ENGINES),
+        .pci_domain = attribute(gpu, CUDA_PCI_DOMAIN),
+        .pci_bus = attribute(gpu, CUDA_PCI_BUS),
+        .pci_device = attribute(gpu, CUDA_PCI_DEVICE),
+        .has_watchdog = attribute(gpu, CUDA_HAS_WATCHDOG),
+        .is_integrated = attribute(gpu, CUDA_IS_INTEGRATED),
+    };
+}
+
+// Images are laid out as on the CPU, and the same built-ins do what the texture units cannot.
+static struct als_pipe_image_caps describe_images(const struct gpu *gpu)
+{
+    struct als_pipe_image_caps images = describe_image_caps();
+    images.pitch_alignment_pixels = images.row_alignment_bytes = attribute(gpu, CUDA_PITCH_ALIGNMENT);
+    return images;
+}
+
+static struct als_pipe_caps describe(const struct gpu *gpu, size_t memory_bytes)
+{
+    const uint64_t ieee = CL_FP_DENORM | CL_FP_INF_NAN | CL_FP_ROUND_TO_NEAREST | CL_FP_ROUND_TO_ZERO |
+                          CL_FP_ROUND_TO_INF | CL_FP_FMA;
+    return (struct als_pipe_caps){
+        .name = gpu->name,
+        .vendor = "NVIDIA Corporation",
+        .vendor_id = NVIDIA_VENDOR_ID,
+        .type = CL_DEVICE_TYPE_GPU,
+        .target = {.family = ALS_PTX_FAMILY, .features = offered_features(), .fast_fma = true},
+
+        .compute_units = attribute(gpu, CUDA_MULTIPROCESSORS),
+        .clock_mhz = attribute(gpu, CUDA_CLOCK_KHZ) / 1000,
+        .native_vector_bytes = 4,
+        .max_group_size = ALS_PTX_MAX_GROUP_SIZE,
+        .max_local_size = {ALS_PTX_MAX_GROUP_SIZE, ALS_PTX_MAX_GROUP_SIZE, 64},
+        .preferred_group_multiple = ALS_PTX_SUB_GROUP_SIZE,
+        .max_parameter_bytes = 4096,
+
+        .global_bytes = memory_bytes,
+        .max_allocation_bytes = memory_bytes / 2 >> 20 << 20,
+        .max_constant_bytes = 16 << 20,
+        .local_bytes = gpu->shared_bytes - ALS_PTX_RESERVED_LOCAL_BYTES,
+        .cache_bytes = attribute(gpu, CUDA_CACHE_BYTES),
+        .cache_line_bytes = 128,
+        .base_alignment_bytes = 128,
+        .has_dedicated_local_memory = true,
+        .corrects_errors = attribute(gpu, CUDA_HAS_ECC),
+        .has_non_uniform_groups = true,
+
+        .single_config = ieee | CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT,
+        .double_config = ieee,
+        .half_config = ieee,
+
+        .images = describe_images(gpu),
+        .svm_capabilities = attribute(gpu, CUDA_HAS_VIRTUAL_MEMORY) ? CL_DEVICE_SVM_COARSE_GRAIN_BUFFER : 0,
+        .sub_group_sizes = {ALS_PTX_SUB_GROUP_SIZE},
+        .nvidia = describe_chip(gpu),
+    };
+}
+
+static const struct als_pipe_screen functions = {
+    .context_create = gpu_context_create,
+    .resource_create = gpu_resource_create,
+    .resource_destroy = gpu_resource_destroy,
+    .host_allocate = pinned_allocate,
+    .host_free = pinned_free,
+    .transfer_is_prompt = gpu_transfer_is_prompt,
+    .create_compute_state = gpu_kernel_create,
+    .delete_compute_state = gpu_kernel_destroy,
+    .suggest_local_size = gpu_suggest_local_size,
+    .fence_is_done = gpu_fence_is_done,
+    .fence_finish = gpu_fence_finish,
+};
+
+// Makes no context, so that looking at a GPU takes none of its memory.
+static bool examine(struct gpu *gpu, int index)
+{
+    size_t memory_bytes;
+    cuda_result result = cuda.device_get(&gpu->device, index);
+    if (result == CUDA_OK)
+        result = cuda.device_name(gpu->name, sizeof gpu->name, gpu->device);
+    if (result == CUDA_OK)
+        result = cuda.device_memory(&memory_bytes, gpu->device);
+    if (result != CUDA_OK) {
+        cuda_complain("a GPU is left out", result);
+        return false;
+    }
+    gpu->shared_bytes = attribute(gpu, CUDA_SHARED_BYTES);
+    gpu->texture_alignment = attribute(gpu, CUDA_TEXTURE_ALIGNMENT);
+    gpu->max_texture_pitch = attribute(gpu, CUDA_MAX_TEXTURE_PITCH);
+    gpu->has_pools = attribute(gpu, CUDA_HAS_POOLS);
+    gpu->caps = describe(gpu, memory_bytes);
+    cuda.device_uuid(gpu->caps.uuid, gpu->device);
+    gpu->architecture = (gpu->caps.nvidia.major * 10) + gpu->caps.nvidia.minor;
+    if (gpu->architecture < ALS_PTX_MIN_ARCHITECTURE) {
+        als_debug(ALS_DEBUG_DEVICES, "nvidia: %s is left out: its compute capability is under %d.%d",
+                  gpu->name, ALS_PTX_MIN_ARCHITECTURE / 10, ALS_PTX_MIN_ARCHITECTURE % 10);
+        return false;
+    }
+    gpu->base = functions;
+    gpu->base.caps = &gpu->caps;
+    pthread_mutex_init(&gpu->lock, NULL);
+    pthread_mutex_init(&gpu->anchor.lock, NULL);
+    return true;
+}
+
+static size_t probe(struct als_pipe_screen **screens, size_t capacity)
+{
+    int version = cuda_open(), total = 0;
+    if (!version || cuda.device_count(&total) != CUDA_OK)
+        return 0;
+    size_t count = 0;
+    for (int index = 0; index < total && count < capacity; index++) {
+        struct gpu *gpu = calloc(1, sizeof *gpu);
+        if (gpu && examine(gpu, index)) {
+            gpu->driver_version = (uint32_t)version;
+            screens[count++] = &gpu->base;
+        } else {
+            free(gpu);
+        }
+    }
+    return count;
+}
+
+const struct als_pipe_driver nvidia_driver = {"nvidia", CL_DEVICE_TYPE_GPU, probe};
