@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Checks that the feature matrix in docs/conformance.md is what the CPU device reports, or rewrites it."""
+"""Checks that the feature matrix in docs/conformance.md is what the devices report, or rewrites it."""
 
 import argparse
 import difflib
+import os
 import re
 import subprocess
 import sys
@@ -10,41 +11,56 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
 PAGE = ROOT / "docs/conformance.md"
-HEADING = "| Extension or feature | Version | Kind | CPU |\n|---|---|---|---|\n"
+COLUMNS = {"CPU": "cpu", "NVIDIA": "nvidia"}  # with the driver of each
+HEADING = "| Extension or feature | Version | Kind | "
 KINDS = {"API_EXTENSION": "API", "LANGUAGE_EXTENSION": "API and language", "LANGUAGE_FEATURE": "OpenCL C 3.0"}
 # Offered only where a helper program is installed.
 CONDITIONAL = {"cl_khr_il_program": "with `llvm-spirv`", "cl_khr_spirv_queries": "with `llvm-spirv`"}
 
 
-def cpu_device_features() -> set[str]:
-    listing = subprocess.run(["clinfo", "--raw"], capture_output=True, text=True, check=True).stdout
-    cpu = re.search(r"^(\S+) +CL_DEVICE_TYPE +.*CL_DEVICE_TYPE_CPU", listing, re.MULTILINE)
-    if not cpu:
-        sys.exit("clinfo shows no CPU device")
-    lists = rf"^{re.escape(cpu[1])} +CL_DEVICE_(?:EXTENSIONS|OPENCL_C_FEATURES) +(.*)$"
-    return {word.split(":")[0] for line in re.findall(lists, listing, re.MULTILINE) for word in line.split()}
+def device_features(driver: str, libcuda: Path) -> set[str]:
+    """The NVIDIA driver's features are the same for any GPU, so a stand-in for libcuda will do."""
+    environment = os.environ | {"ALSIKE_DEVICES": driver, "LD_LIBRARY_PATH": str(libcuda.parent)}
+    environment.pop("CUDA_VISIBLE_DEVICES", None)
+    listing = subprocess.run(
+        ["clinfo", "--raw"], env=environment, capture_output=True, text=True, check=True
+    ).stdout
+    lines = re.findall(r"^\S+ +CL_DEVICE_(?:EXTENSIONS|OPENCL_C_FEATURES) +(.*)$", listing, re.MULTILINE)
+    if not lines:
+        sys.exit(f"clinfo shows no device of the driver {driver}")
+    return {word.split(":")[0] for line in lines for word in line.split()}
 
 
-def matrix() -> str:
+def matrix(libcuda: Path) -> str:
     header = (ROOT / "include/alsike/features.h").read_text().replace("\\\n", "")
     features = re.findall(r'X\(\w+,\s*"(\w+)",\s*ALS_(\w+),\s*(\d+),\s*(\d+)\)', header)
-    offered = cpu_device_features()
-    if strays := offered - {name for name, *_ in features}:
-        sys.exit(f"the device lists what features.h does not: {' '.join(sorted(strays))}")
-    support = dict.fromkeys(offered, "yes") | CONDITIONAL
-    return HEADING + "".join(
-        f"| `{name}` | {major}.{minor} | {KINDS[kind]} | {support.get(name, 'no')} |\n"
+    columns = []
+    for driver in COLUMNS.values():
+        offered = device_features(driver, libcuda)
+        if strays := offered - {name for name, *_ in features}:
+            sys.exit(f"the device lists what features.h does not: {' '.join(sorted(strays))}")
+        columns.append(dict.fromkeys(offered, "yes") | CONDITIONAL)
+    rows = [
+        [f"`{name}`", f"{major}.{minor}", KINDS[kind], *(column.get(name, "no") for column in columns)]
         for name, kind, major, minor in sorted(features, key=lambda row: (row[0].startswith("_"), row[0]))
-    )
+    ]
+    heading = f"{HEADING}{' | '.join(COLUMNS)} |\n{'|---' * len(rows[0])}|\n"
+    return heading + "".join(f"| {' | '.join(row)} |\n" for row in rows)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--write", action="store_true", help="rewrite the matrix")
+    parser.add_argument(
+        "--libcuda",
+        type=Path,
+        default=ROOT / "build/tests/nvidia/libcuda/libcuda.so.1",
+        help="the tests' stand-in for that library",
+    )
     arguments = parser.parse_args()
 
     page = PAGE.read_text()
-    updated, found = re.subn(re.escape(HEADING) + r"(\|.*\n)*", matrix(), page)
+    updated, found = re.subn(re.escape(HEADING) + r".*\n(\|.*\n)*", matrix(arguments.libcuda.resolve()), page)
     if not found:
         sys.exit(f"{PAGE} has no feature matrix")
     if arguments.write:

@@ -1,3 +1,3 @@
 if clinfo.found()
-  test('feature matrix', python, args: files('feature_matrix.py'), kwargs: test_defaults)
+  test('feature matrix', python, args: [files('feature_matrix.py'), '--libcuda', test_libcuda], kwargs: test_defaults)
 endif

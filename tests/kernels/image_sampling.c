@@ -138,10 +138,13 @@ static void check_sampler(struct harness *cl, cl_kernel kernel, struct sampler s
     harness_launch_1d(cl, kernel, SAMPLES, 0);
     harness_read(cl, buffer, sizeof out, out);
     clReleaseSampler(object);
+    // NVIDIA's texture units round each weight of a filter to 1/256, and the pixels differ by up to 101.
+    bool rounds = sampler.filter == CL_FILTER_LINEAR && harness_supports(cl, "cl_nv_device_attribute_query");
+    double tolerance = rounds ? 101.0 / 256 : 0;
     for (int i = 0; i < SAMPLES * TYPE_COUNT; i++) {
         const cl_float *at = places[i / TYPE_COUNT];
         double expected = sample(&shapes[i % TYPE_COUNT], sampler, at);
-        if (out[i / TYPE_COUNT][i % TYPE_COUNT] != expected)
+        if (!(fabs(out[i / TYPE_COUNT][i % TYPE_COUNT] - expected) <= tolerance))
             fail_msg("type %#x, sampler %u %#x %#x, at %g %g %g: %g is not %g", shapes[i % TYPE_COUNT].type,
                      sampler.normalized, sampler.addressing, sampler.filter, at[0], at[1], at[2],
                      out[i / TYPE_COUNT][i % TYPE_COUNT], expected);
