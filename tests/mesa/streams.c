@@ -1,8 +1,15 @@
 // What the Mesa driver does between a queue and Gallium: staging, cutting ranges into grids, and not waiting.
 #include "harness/harness.h"
 
+#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    LEFT_STATUS = 42
+};
 
 static uint32_t *numbers(struct harness *cl, size_t count)
 {
@@ -104,14 +111,49 @@ static void returns_while_the_device_works(void **state)
     assert_int_equal(value, expected);
 }
 
-int main(void)
+// Mesa's exit handlers must not run while it compiles this.
+static void leave_a_launch_behind(void **state)
 {
+    struct harness *cl = *state;
+    const char *source = "kernel void k(global double *p) { *p = tgamma(sin(*p)); }";
+    cl_kernel kernel = harness_kernel(cl, harness_build(cl, source, ""), "k");
+    harness_set_buffer(kernel, 0, harness_buffer(cl, sizeof(double), NULL));
+    assert_cl_success(clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, (size_t[]){1}, NULL, 0, NULL, NULL));
+    assert_cl_success(clFlush(cl->queue));
+    usleep(20000);
+    exit(LEFT_STATUS);
+}
+
+static void the_process_may_exit_in_mid_launch(void **state)
+{
+    (void)state;
+    pid_t child = fork();
+    if (child == 0) {
+        close(STDOUT_FILENO);
+        open("/dev/null", O_WRONLY);
+        setenv("MESA_SHADER_CACHE_DISABLE", "true", true);
+        unsetenv("TEST_FILTER");
+        execl("/proc/self/exe", "streams", "--leave", NULL);
+        _exit(EXIT_FAILURE);
+    }
+    int status;
+    assert_int_equal(waitpid(child, &status, 0), child);
+    assert_true(WIFEXITED(status));
+    assert_int_equal(WEXITSTATUS(status), LEFT_STATUS);
+}
+
+int main(int count, char **arguments)
+{
+    const struct CMUnitTest leaving[] = {cmocka_unit_test(leave_a_launch_behind)};
+    if (count > 1 && strcmp(arguments[1], "--leave") == 0)
+        return harness_run(leaving);
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(moves_more_than_the_staging_buffer_holds),
         cmocka_unit_test(reads_more_rows_than_it_can_stage),
         cmocka_unit_test(fills_beyond_the_seed),
         cmocka_unit_test(covers_more_groups_than_a_grid_holds),
         cmocka_unit_test(returns_while_the_device_works),
+        cmocka_unit_test(the_process_may_exit_in_mid_launch),
     };
     return harness_run(tests);
 }

@@ -78,6 +78,11 @@ class Discovery(unittest.TestCase):
             "libdrm", subprocess.check_output(["readelf", "-d", FOLDER / "alsike-mesa.so"], text=True)
         )
 
+    def test_nir_is_dumped(self):
+        with tempfile.TemporaryDirectory() as folder:
+            clinfo({"ALSIKE_DEVICES": "llvmpipe", "ALSIKE_DUMP": folder})  # it builds a kernel
+            self.assertIn("@store_global", next(Path(folder).glob("*.nir")).read_text())
+
     def test_an_unreadable_node_costs_only_its_device(self):
         settings = AMD | {"FAULTY_GPU": "unreadable", "ALSIKE_DEVICES": "radeonsi,cpu"}
         self.assert_only_the_cpu_is_left(settings, "Permission denied")

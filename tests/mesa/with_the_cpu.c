@@ -107,6 +107,7 @@ static void a_forked_child_finds_the_device_lost(void **state)
     (void)state;
     cl_device_id device;
     assert_cl_success(clGetCommandQueueInfo(both.queues[1], CL_QUEUE_DEVICE, sizeof device, &device, NULL));
+    fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
         alarm(60);
@@ -114,7 +115,7 @@ static void a_forked_child_finds_the_device_lost(void **state)
         cl_command_queue queue = clCreateCommandQueue(context, device, 0, NULL);
         cl_mem buffer = clCreateBuffer(context, 0, 64, NULL, NULL);
         cl_int status = clEnqueueFillBuffer(queue, buffer, "", 1, 0, 64, 0, NULL, NULL);
-        _exit(status == CL_SUCCESS && clFinish(queue) == CL_OUT_OF_RESOURCES ? 0 : 1);
+        exit(status == CL_SUCCESS && clFinish(queue) == CL_OUT_OF_RESOURCES ? 0 : 1);
     }
     int status;
     assert_int_equal(waitpid(child, &status, 0), child);
