@@ -11,13 +11,27 @@ struct mesa_context {
     struct engine *engine;
     struct task *tasks;
     struct task **end;
-    struct task **before_timestamp; // if that is the last task; else `end`
     struct als_bytes error;
 };
 
 static struct mesa_context *as_mesa_context(struct als_pipe_context *context)
 {
     return (struct mesa_context *)context;
+}
+
+// Takes the task, which is NULL for lack of memory.
+static enum als_pipe_status record(struct als_pipe_context *pipe, struct task *task)
+{
+    struct mesa_context *context = as_mesa_context(pipe);
+    if (context->engine->is_lost) {
+        free(task);
+        return ALS_PIPE_DEVICE_LOST;
+    }
+    if (!task)
+        return ALS_PIPE_NO_HOST_MEMORY;
+    *context->end = task;
+    context->end = &task->next;
+    return ALS_PIPE_OK;
 }
 
 struct timestamp_task {
@@ -34,41 +48,6 @@ static enum als_pipe_status run_timestamp(struct engine *engine, struct task *ta
     clock_gettime(CLOCK_MONOTONIC, &now);
     *((struct timestamp_task *)task)->nanoseconds = ((uint64_t)now.tv_sec * 1000000000) + now.tv_nsec;
     return ALS_PIPE_OK;
-}
-
-// Takes the task, which is NULL for lack of memory.
-static enum als_pipe_status record(struct als_pipe_context *pipe, struct task *task)
-{
-    struct mesa_context *context = as_mesa_context(pipe);
-    if (context->engine->is_lost) {
-        free(task);
-        return ALS_PIPE_DEVICE_LOST;
-    }
-    if (!task)
-        return ALS_PIPE_NO_HOST_MEMORY;
-    *context->end = task;
-    context->before_timestamp = task->run == run_timestamp ? context->end : &task->next;
-    context->end = &task->next;
-    return ALS_PIPE_OK;
-}
-
-// Making code is no part of a launch's profile, so it goes ahead of the timestamp that starts that.
-static bool record_preparation(struct mesa_context *context, struct mesa_version *version)
-{
-    struct task *compile = compile_task_create(version);
-    struct task *load = load_task_create(version);
-    if (!compile || !load) {
-        free(compile);
-        free(load);
-        return false;
-    }
-    compile->next = load;
-    load->next = *context->before_timestamp;
-    *context->before_timestamp = compile;
-    context->before_timestamp = &load->next;
-    if (!load->next)
-        context->end = &load->next;
-    return true;
 }
 
 static enum als_pipe_status timestamp(struct als_pipe_context *context, uint64_t *nanoseconds)
@@ -92,10 +71,14 @@ static enum als_pipe_status launch_grid(struct als_pipe_context *pipe, struct al
         launch_task_create(as_mesa_screen(pipe->screen), state, launch, &task, &version, &context->error);
     if (status != ALS_PIPE_OK)
         return status;
-    if (version->is_ready || record_preparation(context, version))
+    if (!version->is_ready && (status = record(pipe, compile_task_create(version))) == ALS_PIPE_OK)
+        status = record(pipe, load_task_create(version));
+    if (status == ALS_PIPE_OK && launch->start_time)
+        status = timestamp(pipe, launch->start_time);
+    if (status == ALS_PIPE_OK)
         return record(pipe, task);
     free(task);
-    return ALS_PIPE_NO_HOST_MEMORY;
+    return status;
 }
 
 static struct transfer_end on_device(const struct als_pipe_resource *resource, const struct als_pipe_box *box)
@@ -156,7 +139,6 @@ static enum als_pipe_status flush(struct als_pipe_context *pipe, struct als_pipe
     struct task *tasks = context->tasks;
     context->tasks = NULL;
     context->end = &context->tasks;
-    context->before_timestamp = &context->tasks;
     *fence = tasks ? (struct als_pipe_fence *)engine_submit(context->engine, tasks) : NULL;
     return tasks && !*fence ? ALS_PIPE_NO_HOST_MEMORY : ALS_PIPE_OK;
 }
@@ -195,7 +177,6 @@ struct als_pipe_context *mesa_context_create(struct als_pipe_screen *screen)
         .base.last_error = last_error,
         .engine = &as_mesa_screen(screen)->engine,
         .end = &context->tasks,
-        .before_timestamp = &context->tasks,
     };
     return &context->base;
 }

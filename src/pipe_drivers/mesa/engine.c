@@ -75,6 +75,23 @@ void engine_hear_of_failure(void *owner, const char *reason)
         lose_device(owner, reason);
 }
 
+// Mesa and LLVM take themselves apart in exit handlers, and no thread of ours may be inside them then.
+// Handlers run in reverse order, so this is registered after each step that can add to theirs.
+static void stop_engines(void)
+{
+    struct timespec deadline;
+    clock_gettime(CLOCK_REALTIME, &deadline);
+    deadline.tv_sec += EXIT_PATIENCE_SECONDS;
+    for (struct engine *engine = engines; engine; engine = engine->next) {
+        bool may_be_stuck = engine->is_lost;
+        lose_device(engine, "the process is exiting");
+        pthread_mutex_lock(&engine->lock);
+        while (engine->is_in_mesa && !may_be_stuck)
+            may_be_stuck = pthread_cond_timedwait(&engine->has_progressed, &engine->lock, &deadline) != 0;
+        pthread_mutex_unlock(&engine->lock);
+    }
+}
+
 // ---- The thread
 
 static void complete(struct engine *engine, struct batch *batch)
@@ -139,7 +156,7 @@ static enum als_pipe_status start_context(struct engine *engine, struct task *ta
 {
     (void)task, (void)log;
     engine->staging.buffer = engine->module->start(engine->device, STAGING_BYTES, &engine->staging.memory);
-    return engine->staging.buffer ? ALS_PIPE_OK : ALS_PIPE_DEVICE_LOST;
+    return engine->staging.buffer && atexit(stop_engines) == 0 ? ALS_PIPE_OK : ALS_PIPE_DEVICE_LOST;
 }
 
 static enum als_pipe_status end_batch(struct engine *engine, struct task *task, struct als_bytes *log)
@@ -255,30 +272,7 @@ enum als_pipe_status batch_finish(struct engine *engine, struct batch *batch, st
     return status;
 }
 
-// ---- The life of the process
-
-// Mesa and LLVM take themselves apart in exit handlers, and no thread of ours may be inside them then.
-static void stop_engines(void)
-{
-    struct timespec deadline;
-    clock_gettime(CLOCK_REALTIME, &deadline);
-    deadline.tv_sec += EXIT_PATIENCE_SECONDS;
-    for (struct engine *engine = engines; engine; engine = engine->next) {
-        bool may_be_stuck = engine->is_lost;
-        lose_device(engine, "the process is exiting");
-        pthread_mutex_lock(&engine->lock);
-        while (engine->is_in_mesa && !may_be_stuck)
-            may_be_stuck = pthread_cond_timedwait(&engine->has_progressed, &engine->lock, &deadline) != 0;
-        pthread_mutex_unlock(&engine->lock);
-    }
-}
-
-// Handlers run in reverse order, and the first code makes Mesa and LLVM register more of theirs.
-void engine_note_new_code(struct engine *engine)
-{
-    if (!engine->has_made_code)
-        engine->has_made_code = atexit(stop_engines) == 0;
-}
+// ---- Starting
 
 static void initialize_locks(struct engine *engine)
 {

@@ -43,7 +43,6 @@ struct engine {
     // Only for the thread.
     struct batch_list submitted;
     struct staging staging;
-    bool has_made_code;
 };
 
 // Opens the device. The engine must be all zeros, and is never freed, even after a failure.
@@ -60,5 +59,3 @@ void free_tasks(struct task *tasks);
 
 // For tasks: waits until the device has done all that was recorded. False if it is lost.
 bool engine_drain(struct engine *engine);
-// For tasks: to be called after code has been made.
-void engine_note_new_code(struct engine *engine);

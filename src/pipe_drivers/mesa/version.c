@@ -179,7 +179,6 @@ static enum als_pipe_status run_load(struct engine *engine, struct task *task, s
     module->bind(engine->device, version->shader, &version->constants, &address, version->constants != NULL);
     module->warm_up(engine->device);
     module->unbind(engine->device);
-    engine_note_new_code(engine);
 
     char *constants = (char *)module_of(version) + (needs->module_words * sizeof(uint32_t));
     relocate(needs, constants, address);

@@ -2,6 +2,7 @@
 
 #include "pipe_drivers/mesa/module/guard.h"
 
+#include "gallivm/lp_bld_init.h"
 #include "llvmpipe/lp_public.h"
 #include "nir.h"
 #include "nouveau/drm/nouveau_drm_public.h"
@@ -155,6 +156,26 @@ static void describe(const struct mesa_device *device, struct mesa_facts *facts)
     correct_facts(device->driver, facts);
 }
 
+// LLVM registers exit handlers in the course of its first compilation. They must precede the library's own,
+// which runs first and waits for a compilation under way.
+static void compile_something(void)
+{
+    lp_context_ref context;
+    lp_context_create(&context);
+    struct gallivm_state *jit = lp_build_init() ? gallivm_create("first", &context, NULL) : NULL;
+    if (jit) {
+        LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(jit->context), NULL, 0, false);
+        LLVMValueRef function = LLVMAddFunction(jit->module, "first", type);
+        LLVMPositionBuilderAtEnd(jit->builder, LLVMAppendBasicBlockInContext(jit->context, function, ""));
+        LLVMBuildCall2(jit->builder, type, LLVMAddFunction(jit->module, "sync", type), NULL, 0, "");
+        LLVMBuildRetVoid(jit->builder);
+        gallivm_compile_module(jit);
+        gallivm_jit_function(jit, function, "first");
+        gallivm_destroy(jit);
+    }
+    lp_context_destroy(&context);
+}
+
 struct mesa_device *open_device(const struct mesa_node *node, struct mesa_facts *facts)
 {
     // The threads that llvmpipe starts inherit this, and kernels run in it.
@@ -173,6 +194,8 @@ struct mesa_device *open_device(const struct mesa_node *node, struct mesa_facts 
         screen->destroy(screen);
         return NULL;
     }
+    if (node->driver != MESA_NOUVEAU)
+        compile_something();
     glsl_type_singleton_init_or_ref();
     device->driver = node->driver;
     device->screen = screen;
