@@ -14,8 +14,7 @@ struct sweep {
 
 static const int special_integers[] = {0, 1, -1, 2, -2, 3, -3, 127, -150, 300, -1075, 2100, INT_MAX, INT_MIN};
 
-// The sweep is one kernel, so that it is compiled once.
-static cl_kernel build_sweep(struct harness *cl, const struct sweep *sweep)
+static cl_kernel build_sweep(struct harness *cl, const struct sweep *sweep, size_t first, size_t count)
 {
     static const char *const integers[] = {"short", "int", "long"};
     struct als_bytes source = {0};
@@ -33,7 +32,7 @@ static cl_kernel build_sweep(struct harness *cl, const struct sweep *sweep)
                      "    switch (index) {\n",
                      sweep->width == 1 ? '+' : '-', integers[sweep->type - HALF],
                      integers[sweep->type - HALF]);
-    for (size_t i = 0; i < math_case_count; i++)
+    for (size_t i = first; i < first + count && i < math_case_count; i++)
         if (math_cases[i].bounds[sweep->type - HALF] != ABSENT)
             als_bytes_printf(&source, "    case %zu: result = %s; break;\n", i, math_cases[i].expression);
     als_bytes_printf(&source, "    }\n    STORE(result, results);\n}\n");
@@ -136,16 +135,21 @@ static void stays_within_bounds(void **state)
         ns[i] = operands[i].n;
     }
 
-    cl_kernel kernel = build_sweep(cl, sweep);
     cl_mem output = harness_buffer(cl, size, NULL);
-    harness_set_buffer(kernel, 1, harness_buffer(cl, size, xs));
-    harness_set_buffer(kernel, 2, harness_buffer(cl, size, ys));
-    harness_set_buffer(kernel, 3, harness_buffer(cl, size, zs));
-    harness_set_buffer(kernel, 4, harness_buffer(cl, count * sizeof *ns, ns));
-    harness_set_buffer(kernel, 5, output);
+    const cl_mem buffers[] = {harness_buffer(cl, size, xs), harness_buffer(cl, size, ys),
+                              harness_buffer(cl, size, zs), harness_buffer(cl, count * sizeof *ns, ns),
+                              output};
     void *results = harness_allocate(cl, size);
+    // The CPU compiles one large kernel fastest. llvmpipe's time grows with the square of a kernel's size.
+    size_t cases_per_kernel = harness_runs_on_host(cl) ? math_case_count : 4;
+    cl_kernel kernel = NULL;
     size_t failed_cases = 0;
     for (size_t i = 0; i < math_case_count; i++) {
+        if (i % cases_per_kernel == 0) {
+            kernel = build_sweep(cl, sweep, i, cases_per_kernel);
+            for (cl_uint j = 0; j < sizeof buffers / sizeof buffers[0]; j++)
+                harness_set_buffer(kernel, 1 + j, buffers[j]);
+        }
         if (math_cases[i].bounds[sweep->type - HALF] == ABSENT)
             continue;
         harness_set_value(kernel, 0, cl_uint, i);

@@ -18,7 +18,7 @@ if not import('fs').exists(mesa_folder / 'alsike-mesa.so')
 endif
 
 # NIR is validated unless NIR_DEBUG says otherwise.
-mesa_environment = test_environment + {'NIR_DEBUG': ''}
+mesa_environment = test_environment + {'NIR_DEBUG': '', 'MESA_SHADER_CACHE_DISABLE': 'true'}
 
 # `./dev check` runs this suite on another driver.
 on_llvmpipe = test_defaults + {'env': mesa_environment + {'ALSIKE_DEVICES': 'llvmpipe'}, 'suite': ['long', 'gallium']}
@@ -39,7 +39,6 @@ foreach driver, shim : {
     shimmed = mesa_environment + {
       'LD_PRELOAD': faulty_gpu.full_path() + ' ' + mesa_folder / 'lib@0@_noop_drm_shim.so'.format(shim['name']),
       'ALSIKE_DEVICES': driver,
-      'MESA_SHADER_CACHE_DISABLE': 'true',
       shim['setting']: chip,
     }
     under_shim = test_defaults + {'depends': test_defaults['depends'] + faulty_gpu, 'suite': ['long', 'shim']}
