@@ -26,7 +26,7 @@
 
 #define ALS_SPIRV_FAMILY "spirv"
 #define ALS_SPIRV_ENTRY_NAME "main"
-#define ALS_SPIRV_MAX_KNOWN_WORDS 48
+#define ALS_SPIRV_MAX_KNOWN_WORDS 416 // for 128 images and 32 samplers
 
 // What a Gallium driver does rightly by itself; the compiler supplies the rest.
 enum als_spirv_ability {

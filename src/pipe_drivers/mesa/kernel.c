@@ -1,22 +1,62 @@
-// A build takes the general version of every kernel through the driver's compiler, since only that can tell
-// whether the driver takes it. A kernel with images or samplers also gets versions that know their formats.
+// A version of a kernel knows the formats of its images and the bits of its samplers, without which the code
+// for each access is many times larger. A build takes one version of every kernel through the driver's
+// compiler, since only that can tell whether the driver takes it.
 #include "pipe_drivers/mesa/kernel.h"
 
+#include "pipe_drivers/cpu/image.h"
+
+#include <CL/cl.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum {
     MAX_SPECIAL_VERSIONS = 12,
     MAX_BLOCK_BYTES = 32000, // nouveau uploads the block in one command
+    USUAL_SAMPLER = 0x12,    // CLK_ADDRESS_CLAMP_TO_EDGE | CLK_FILTER_NEAREST
 };
 
 struct mesa_kernel {
     struct als_pipe_compute_state base;
     pthread_mutex_t lock;
-    struct mesa_version *general;
-    unsigned special_count;
-    struct mesa_version *special[MAX_SPECIAL_VERSIONS];
+    unsigned version_count;
+    struct mesa_version *versions[MAX_SPECIAL_VERSIONS + 1]; // the last knows nothing
 };
+
+static void promise(struct als_spirv_variant *variant, uint32_t place, uint32_t value)
+{
+    if (variant->known_count < ALS_SPIRV_MAX_KNOWN_WORDS)
+        variant->known[variant->known_count++] = (struct als_cpu_known_word){place, value};
+}
+
+// With no arguments, guesses the commonest.
+static void study_arguments(const struct als_kernel_info *kernel, const struct als_pipe_argument *arguments,
+                            struct als_spirv_variant *variant)
+{
+    static const struct als_pipe_image_layout usual_image = {
+        CL_MEM_OBJECT_IMAGE2D, {CL_RGBA, CL_UNORM_INT8}, {1, 1, 1}, 1, 4, 4,
+    };
+    static const struct als_pipe_argument usual = {.image = &usual_image, .sampler = USUAL_SAMPLER};
+    uint32_t end = sizeof(struct als_spirv_launch);
+    for (uint32_t i = 0; i < kernel->argument_count; i++) {
+        const struct als_pipe_argument *argument = arguments ? &arguments[i] : &usual;
+        uint32_t place = als_cpu_place_argument(&kernel->arguments[i], &end);
+        if (kernel->arguments[i].kind == ALS_ARGUMENT_SAMPLER) {
+            promise(variant, place, argument->sampler);
+        } else if (kernel->arguments[i].kind == ALS_ARGUMENT_IMAGE) {
+            struct als_cpu_image image = describe_image(argument->image, NULL);
+            promise(variant, place + offsetof(struct als_cpu_image, positions), image.positions);
+            promise(variant, place + offsetof(struct als_cpu_image, widths), image.widths);
+            promise(variant, place + offsetof(struct als_cpu_image, traits), image.traits);
+        }
+    }
+}
+
+static bool is_for(const struct mesa_version *version, const struct als_spirv_variant *variant)
+{
+    return version->variant.known_count == variant->known_count &&
+           memcmp(version->variant.known, variant->known, variant->known_count * sizeof variant->known[0]) ==
+               0;
+}
 
 static void shelve(struct mesa_screen *screen, struct mesa_version *version)
 {
@@ -29,13 +69,13 @@ static void shelve(struct mesa_screen *screen, struct mesa_version *version)
 }
 
 static struct mesa_version *take_from_shelf(struct mesa_screen *screen, const struct als_program *program,
-                                            uint32_t kernel)
+                                            uint32_t kernel, const struct als_spirv_variant *variant)
 {
     struct mesa_version *found = NULL;
     pthread_mutex_lock(&screen->shelf_lock);
     for (unsigned i = 0; i < SHELF_SIZE && !found; i++) {
         struct mesa_version *version = screen->shelf[i];
-        if (version && version->kernel == kernel &&
+        if (version && version->kernel == kernel && is_for(version, variant) &&
             memcmp(version->program_digest, program->digest, sizeof program->digest) == 0) {
             found = version;
             screen->shelf[i] = NULL;
@@ -45,12 +85,12 @@ static struct mesa_version *take_from_shelf(struct mesa_screen *screen, const st
     return found;
 }
 
-static enum als_pipe_status get_general(struct mesa_screen *screen, const struct als_program *program,
-                                        uint32_t kernel, struct mesa_version **version, struct als_bytes *log)
+static enum als_pipe_status get_version(struct mesa_screen *screen, const struct als_program *program,
+                                        uint32_t kernel, const struct als_spirv_variant *variant,
+                                        struct mesa_version **version, struct als_bytes *log)
 {
-    *version = take_from_shelf(screen, program, kernel);
-    return *version ? ALS_PIPE_OK
-                    : version_create(screen, program, kernel, &screen->general_variant, version, log);
+    *version = take_from_shelf(screen, program, kernel, variant);
+    return *version ? ALS_PIPE_OK : version_create(screen, program, kernel, variant, version, log);
 }
 
 static bool compile_now(struct mesa_screen *screen, struct mesa_version *version, struct als_bytes *reason)
@@ -73,7 +113,9 @@ static bool check_kernel(struct mesa_screen *screen, const struct als_program *p
         return false;
     }
     struct mesa_version *version;
-    if (get_general(screen, program, kernel, &version, reason) != ALS_PIPE_OK)
+    struct als_spirv_variant variant = screen->general_variant;
+    study_arguments(info, NULL, &variant);
+    if (get_version(screen, program, kernel, &variant, &version, reason) != ALS_PIPE_OK)
         return false;
     bool fits = mesa_fits_local_memory(screen, version->needs.local_bytes, reason);
     if (fits && compile_now(screen, version, reason)) {
@@ -114,7 +156,6 @@ struct als_pipe_compute_state *mesa_kernel_create(struct als_pipe_screen *screen
     kernel->base.max_group_size = screen->caps->max_group_size;
     kernel->base.preferred_group_multiple = screen->caps->preferred_group_multiple;
     kernel->base.sub_group_size = as_mesa_screen(screen)->general_variant.sub_group_size;
-    kernel->general = take_from_shelf(as_mesa_screen(screen), template->program, template->kernel);
     pthread_mutex_init(&kernel->lock, NULL);
     return &kernel->base;
 }
@@ -122,41 +163,38 @@ struct als_pipe_compute_state *mesa_kernel_create(struct als_pipe_screen *screen
 void mesa_kernel_destroy(struct als_pipe_screen *screen, struct als_pipe_compute_state *state)
 {
     struct mesa_kernel *kernel = (struct mesa_kernel *)state;
-    version_destroy(as_mesa_screen(screen), kernel->general);
-    for (unsigned i = 0; i < kernel->special_count; i++)
-        version_destroy(as_mesa_screen(screen), kernel->special[i]);
+    for (unsigned i = 0; i < kernel->version_count; i++)
+        version_destroy(as_mesa_screen(screen), kernel->versions[i]);
     pthread_mutex_destroy(&kernel->lock);
     free(kernel);
 }
 
-// NULL leaves the launch to the general version.
-static struct mesa_version *get_special(struct mesa_screen *screen, struct mesa_kernel *kernel,
-                                        const struct als_spirv_variant *variant, struct als_bytes *log)
+static struct mesa_version *find_version(const struct mesa_kernel *kernel,
+                                         const struct als_spirv_variant *variant)
 {
-    for (unsigned i = 0; i < kernel->special_count; i++) {
-        if (memcmp(&kernel->special[i]->variant, variant, sizeof *variant) == 0)
-            return kernel->special[i];
+    for (unsigned i = 0; i < kernel->version_count; i++) {
+        if (i == MAX_SPECIAL_VERSIONS || is_for(kernel->versions[i], variant))
+            return kernel->versions[i];
     }
-    struct mesa_version **place = &kernel->special[kernel->special_count];
-    if (!variant->known_count || kernel->special_count == MAX_SPECIAL_VERSIONS ||
-        version_create(screen, kernel->base.program, kernel->base.kernel, variant, place, log) != ALS_PIPE_OK)
-        return NULL;
-    kernel->special_count++;
-    return *place;
+    return NULL;
 }
 
 enum als_pipe_status mesa_choose_version(struct mesa_screen *screen, struct als_pipe_compute_state *state,
-                                         const struct als_spirv_variant *variant,
+                                         const struct als_pipe_argument *arguments,
                                          struct mesa_version **version, struct als_bytes *log)
 {
     struct mesa_kernel *kernel = (struct mesa_kernel *)state;
+    struct als_spirv_variant variant = screen->general_variant;
+    study_arguments(&state->program->kernels[state->kernel], arguments, &variant);
     enum als_pipe_status status = ALS_PIPE_OK;
     pthread_mutex_lock(&kernel->lock);
-    *version = get_special(screen, kernel, variant, log);
+    *version = find_version(kernel, &variant);
     if (!*version) {
-        if (!kernel->general)
-            status = get_general(screen, state->program, state->kernel, &kernel->general, log);
-        *version = kernel->general;
+        bool is_last = kernel->version_count == MAX_SPECIAL_VERSIONS;
+        status = get_version(screen, state->program, state->kernel,
+                             is_last ? &screen->general_variant : &variant, version, log);
+        if (status == ALS_PIPE_OK)
+            kernel->versions[kernel->version_count++] = *version;
     }
     pthread_mutex_unlock(&kernel->lock);
     return status;

@@ -130,12 +130,6 @@ static struct launch_task *allocate(const struct als_kernel_info *kernel)
     return launch;
 }
 
-static void promise(struct als_spirv_variant *variant, uint32_t place, uint32_t value)
-{
-    if (variant->known_count < ALS_SPIRV_MAX_KNOWN_WORDS)
-        variant->known[variant->known_count++] = (struct als_cpu_known_word){place, value};
-}
-
 static void place_word(struct launch_task *launch, uint32_t place, uint64_t word)
 {
     memcpy((char *)launch->block + place, &word, sizeof word);
@@ -150,21 +144,17 @@ static void place_pointer(struct launch_task *launch, uint32_t place,
     add_buffer(launch, buffer_of(resource), place);
 }
 
-static void place_image(struct launch_task *launch, uint32_t place, const struct als_pipe_argument *argument,
-                        struct als_spirv_variant *variant)
+static void place_image(struct launch_task *launch, uint32_t place, const struct als_pipe_argument *argument)
 {
     struct als_cpu_image image = describe_image(argument->image, NULL);
     memcpy((char *)launch->block + place, &image, sizeof image);
     place_pointer(launch, place + offsetof(struct als_cpu_image, address), argument->resource,
                   argument->offset);
-    promise(variant, place + offsetof(struct als_cpu_image, positions), image.positions);
-    promise(variant, place + offsetof(struct als_cpu_image, widths), image.widths);
-    promise(variant, place + offsetof(struct als_cpu_image, traits), image.traits);
 }
 
 // All but the local ones, whose offsets depend on the version.
 static void place_arguments(struct launch_task *launch, const struct als_kernel_info *kernel,
-                            const struct als_pipe_argument *arguments, struct als_spirv_variant *variant)
+                            const struct als_pipe_argument *arguments)
 {
     uint32_t end = sizeof *launch->block;
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
@@ -178,11 +168,10 @@ static void place_arguments(struct launch_task *launch, const struct als_kernel_
             place_pointer(launch, place, arguments[i].resource, arguments[i].offset);
             break;
         case ALS_ARGUMENT_IMAGE:
-            place_image(launch, place, &arguments[i], variant);
+            place_image(launch, place, &arguments[i]);
             break;
         case ALS_ARGUMENT_SAMPLER:
             place_word(launch, place, arguments[i].sampler);
-            promise(variant, place, arguments[i].sampler);
             break;
         case ALS_ARGUMENT_LOCAL:
             break;
@@ -233,14 +222,13 @@ enum als_pipe_status launch_task_create(struct mesa_screen *screen, struct als_p
     struct launch_task *task = allocate(kernel);
     if (!task)
         return ALS_PIPE_NO_HOST_MEMORY;
-    struct als_spirv_variant variant = screen->general_variant;
     place_range(&screen->caps, kernel, launch->grid, task->block);
-    place_arguments(task, kernel, launch->arguments, &variant);
+    place_arguments(task, kernel, launch->arguments);
     place_pointer(task, offsetof(struct als_spirv_launch, printf_buffer), launch->printf_buffer, 0);
     place_pointer(task, offsetof(struct als_spirv_launch, program_variables), launch->program_variables, 0);
 
     als_bytes_printf(log, "cannot launch kernel %s: ", kernel->name);
-    enum als_pipe_status status = mesa_choose_version(screen, state, &variant, &task->version, log);
+    enum als_pipe_status status = mesa_choose_version(screen, state, launch->arguments, &task->version, log);
     if (status == ALS_PIPE_OK) {
         task->local_bytes = place_local_memory(task, kernel, launch->arguments);
         if (!mesa_fits_local_memory(screen, task->local_bytes, log))
