@@ -10,6 +10,8 @@
 
 using namespace llvm;
 
+static const char requested[] = "alsike.loop.requested";
+
 bool llvm_request_unrolling(LLVMValueRef function, llvm_unrolling_choice *choose, void *data)
 {
     Function &body = *unwrap<Function>(function);
@@ -32,10 +34,20 @@ bool llvm_request_unrolling(LLVMValueRef function, llvm_unrolling_choice *choose
                         evolution.getSmallConstantTripCount(loop) != 0};
         if (unsigned copies = choose(&facts, data)) {
             addStringMetadataToLoop(loop, "llvm.loop.unroll.count", copies);
+            addStringMetadataToLoop(loop, requested, 1);
             marked = true;
         }
     }
     return marked;
+}
+
+void llvm_withdraw_unrolling(LLVMValueRef function)
+{
+    for (BasicBlock &block : *unwrap<Function>(function)) {
+        MDNode *marks = block.getTerminator()->getMetadata(LLVMContext::MD_loop);
+        if (marks && findOptionMDForLoopID(marks, requested))
+            block.getTerminator()->setMetadata(LLVMContext::MD_loop, nullptr);
+    }
 }
 
 void llvm_forbid_unrolling(LLVMValueRef branch)

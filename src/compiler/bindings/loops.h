@@ -20,6 +20,8 @@ typedef unsigned llvm_unrolling_choice(const struct llvm_loop *loop, void *data)
 
 // Asks about each innermost loop that has no mark yet. Returns whether it marked any.
 bool llvm_request_unrolling(LLVMValueRef function, llvm_unrolling_choice *choose, void *data);
+// Takes the marks off the loops that were asked for, so that the assembler may unroll them further.
+void llvm_withdraw_unrolling(LLVMValueRef function);
 // For a branch that may be a loop's back edge.
 void llvm_forbid_unrolling(LLVMValueRef branch);
 

@@ -55,10 +55,21 @@ static bool changes(struct mapper *mapper, LLVMTypeRef type)
     return map_type(&mapper->base, type) != type;
 }
 
+static bool value_changes(struct mapper *mapper, LLVMValueRef value)
+{
+    bool has_parts =
+        LLVMIsAConstantExpr(value) || LLVMIsAConstantStruct(value) || LLVMIsAConstantArray(value);
+    for (int i = 0; has_parts && i < LLVMGetNumOperands(value); i++) {
+        if (value_changes(mapper, LLVMGetOperand(value, i)))
+            return true;
+    }
+    return changes(mapper, LLVMTypeOf(value));
+}
+
 static bool instruction_changes(struct mapper *mapper, LLVMValueRef instruction)
 {
     for (int i = 0; i < LLVMGetNumOperands(instruction); i++) {
-        if (changes(mapper, LLVMTypeOf(LLVMGetOperand(instruction, i))))
+        if (value_changes(mapper, LLVMGetOperand(instruction, i)))
             return true;
     }
     switch (LLVMGetInstructionOpcode(instruction)) {
@@ -76,7 +87,8 @@ static bool instruction_changes(struct mapper *mapper, LLVMValueRef instruction)
 static bool module_changes(struct mapper *mapper, LLVMModuleRef module)
 {
     FOR_EACH_GLOBAL (variable, module) {
-        if (changes(mapper, LLVMGlobalGetValueType(variable)) || changes(mapper, LLVMTypeOf(variable)))
+        if (changes(mapper, LLVMGlobalGetValueType(variable)) || changes(mapper, LLVMTypeOf(variable)) ||
+            (LLVMGetInitializer(variable) && value_changes(mapper, LLVMGetInitializer(variable))))
             return true;
     }
     FOR_EACH_FUNCTION (function, module) {

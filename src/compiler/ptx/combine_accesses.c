@@ -102,7 +102,7 @@ static void gather(const access_list *accesses, size_t from, struct piece *piece
 static bool is_worthwhile(const struct piece *piece, bool loads)
 {
     unsigned half = piece->size / 2, used = (unsigned)__builtin_popcount(piece->used);
-    if (piece->members.count < 2 || !(piece->used >> half) || !(piece->used & ((1u << half) - 1)))
+    if (piece->members.count < 2 || (half && (!(piece->used >> half) || !(piece->used & ((1u << half) - 1)))))
         return false;
     return used == piece->size ||
            (loads && (used >= half || piece->members.count > 2 || piece->size <= WORD));
@@ -193,7 +193,7 @@ static void combine_around(LLVMBuilderRef builder, const access_list *accesses, 
 {
     const struct access *access = &accesses->items[index];
     bool is_done = false;
-    for (unsigned size = access->form.alignment; size > access->size && !is_done; size /= 2) {
+    for (unsigned size = access->form.alignment; size >= access->size && !is_done; size /= 2) {
         struct piece piece = {access->form.constant & -(int64_t)size, size};
         gather(accesses, index, &piece);
         is_done = is_worthwhile(&piece, LLVMIsALoadInst(access->instruction));

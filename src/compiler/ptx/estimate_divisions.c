@@ -3,12 +3,10 @@
 //     fdiv float %a, %b    =>   llvm.nvvm.div.full(%a, %b)     within 2 ulp
 //     fdiv float %a, 3.0   =>   fmul float %a, 0.33333334      within 1.5 ulp
 //
-// Runs before anything depends on the launch. A version that knows an operand must still get the hardware's
-// estimate, and not the exact value that the assembler would put in its place, so such constants are hidden.
+// Runs before anything depends on the launch, so only the program's own constants count.
 #include "compiler/builtins/choose_own_forms.h"
 #include "compiler/ir/build.h"
 #include "compiler/portable/attributes.h"
-#include "compiler/ptx/launch_block.h"
 #include "compiler/ptx/passes.h"
 
 #include <math.h>
@@ -59,32 +57,6 @@ void ptx_estimate_divisions(LLVMValueRef function, const struct ptx_plan *plan)
                                     : (flushes ? "llvm.nvvm.div.full.ftz" : "llvm.nvvm.div.full");
         LLVMPositionBuilderBefore(builder, division);
         replace_instruction(division, build_estimates(builder, intrinsic, division));
-    }
-    LLVMDisposeBuilder(builder);
-}
-
-static bool is_estimate(LLVMValueRef call)
-{
-    return is_call_to_prefix(call, "llvm.nvvm.div.full") ||
-           (is_call_to_prefix(call, "llvm.nvvm.") && strstr(name_of(callee_of(call)), ".approx."));
-}
-
-void ptx_hide_constant_estimates(LLVMValueRef function)
-{
-    LLVMBuilderRef builder = create_builder(function);
-    FOR_EACH_INSTRUCTION (call, function) {
-        if (!is_estimate(call) || LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMFloatTypeKind)
-            continue;
-        unsigned last = LLVMGetNumArgOperands(call) - 1;
-        LLVMValueRef operand = LLVMGetOperand(call, last);
-        if (!LLVMIsAConstantFP(operand))
-            continue;
-        LLVMPositionBuilderBefore(builder, call);
-        LLVMTypeRef word = integer_type(builder, 32);
-        LLVMValueRef zero =
-            ptx_load_launch(builder, word, PTX_FIELD(local_argument_bytes) + sizeof(uint32_t));
-        LLVMValueRef bits = LLVMBuildOr(builder, zero, LLVMConstBitCast(operand, word), "");
-        LLVMSetOperand(call, last, LLVMBuildBitCast(builder, bits, LLVMTypeOf(operand), ""));
     }
     LLVMDisposeBuilder(builder);
 }

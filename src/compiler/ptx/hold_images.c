@@ -78,6 +78,16 @@ static bool reads_descriptor(LLVMValueRef instruction)
            is_call_to(object, PTX_DESCRIPTOR_CALL);
 }
 
+// The built-ins allow for the CPU's images, which can lie at any address.
+static void align_pixel(LLVMValueRef access)
+{
+    LLVMValueRef object;
+    if (llvm_underlying_objects(accessed_address(access), &object, 1) != 1 || !reads_descriptor(object))
+        return;
+    uint64_t size = LLVMStoreSizeOfType(layout_of(function_of(access)), accessed_type(access));
+    LLVMSetAlignment(access, 1u << __builtin_ctzll(size | PTX_WIDEST_ACCESS));
+}
+
 void ptx_lower_descriptors(LLVMModuleRef module)
 {
     LLVMValueRef opaque = LLVMGetNamedFunction(module, PTX_DESCRIPTOR_CALL);
@@ -85,6 +95,10 @@ void ptx_lower_descriptors(LLVMModuleRef module)
         return;
     LLVMBuilderRef builder = create_builder(opaque);
     FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_INSTRUCTION (access, function) {
+            if (accessed_address(access))
+                align_pixel(access);
+        }
         FOR_EACH_INSTRUCTION (load, function) {
             if (!reads_descriptor(load))
                 continue;

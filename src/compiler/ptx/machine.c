@@ -2,6 +2,7 @@
 
 #include "compiler/client/listings.h"
 #include "compiler/ir/build.h"
+#include "compiler/ptx/mend_text.h"
 
 #include <llvm-c/Target.h>
 #include <stdio.h>
@@ -10,6 +11,10 @@
 
 // PTX for one of these runs on every later GPU.
 static const uint32_t architectures[] = {90, 89, 86, 80, 75, ALS_PTX_MIN_ARCHITECTURE};
+
+// The latest that LLVM is told of. From 9.0 on it adds pairs of 16-bit integers in one instruction, from
+// which the assembler of CUDA 13.0 can drop a constant.
+#define LLVM_ARCHITECTURE 89
 
 // The newest PTX that a driver reads, so that inline assembly may use all of it. The last is the first that
 // allows a parameter of over 4 KiB.
@@ -26,20 +31,30 @@ void ptx_initialise_target(void)
     LLVMInitializeNVPTXAsmPrinter();
 }
 
+// 0 if the GPU is too old.
+static uint32_t architecture_for(const struct als_ptx_variant *variant)
+{
+    for (size_t i = 0; i < COUNT_OF(architectures); i++) {
+        if (architectures[i] <= variant->architecture)
+            return architectures[i];
+    }
+    return 0;
+}
+
 LLVMTargetMachineRef ptx_open_machine(const struct als_ptx_variant *variant, struct als_bytes *log)
 {
-    size_t architecture = 0, version = 0;
-    while (architecture < COUNT_OF(architectures) && architectures[architecture] > variant->architecture)
-        architecture++;
+    size_t version = 0;
+    uint32_t architecture = architecture_for(variant);
     while (version < COUNT_OF(versions) && variant->driver_version &&
            versions[version].driver_version > variant->driver_version)
         version++;
-    if (architecture == COUNT_OF(architectures) || version == COUNT_OF(versions)) {
+    if (!architecture || version == COUNT_OF(versions)) {
         als_bytes_printf(log, "error: kernels need compute capability 7.0 and a driver for CUDA 12.1\n");
         return NULL;
     }
     char processor[16], features[16], *message;
-    snprintf(processor, sizeof processor, "sm_%u", architectures[architecture]);
+    snprintf(processor, sizeof processor, "sm_%u",
+             architecture < LLVM_ARCHITECTURE ? architecture : LLVM_ARCHITECTURE);
     snprintf(features, sizeof features, "+ptx%u", versions[version].ptx_version);
 
     ptx_initialise_target();
@@ -102,9 +117,11 @@ bool ptx_emit(const struct ptx_plan *plan, LLVMModuleRef module, struct als_byte
         LLVMDisposeMessage(message);
         return false;
     }
-    als_bytes_append(code, LLVMGetBufferStart(text), LLVMGetBufferSize(text));
+    size_t start = code->size;
+    ptx_mend_text(LLVMGetBufferStart(text), LLVMGetBufferSize(text), architecture_for(plan->variant), code);
+    if (!code->failed)
+        add_listing("ptx", code->data + start, code->size - start);
     als_bytes_append(code, "", 1);
-    add_listing("ptx", LLVMGetBufferStart(text), LLVMGetBufferSize(text));
     LLVMDisposeMemoryBuffer(text);
     return true;
 }

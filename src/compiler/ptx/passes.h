@@ -26,6 +26,7 @@ void ptx_merge_items(LLVMValueRef kernel, const struct ptx_plan *plan);
 // For one thread.
 void ptx_place_threads(LLVMModuleRef module, const struct ptx_plan *plan);
 void ptx_unroll_long_loops(LLVMValueRef function);
-void ptx_hide_constant_estimates(LLVMValueRef function);
+bool ptx_thaw_ids(LLVMValueRef function);
+void ptx_settle_estimates(LLVMValueRef function);
 void ptx_combine_accesses(LLVMValueRef function);
 void ptx_build_entry(LLVMValueRef kernel, const struct ptx_plan *plan);

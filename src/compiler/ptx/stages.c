@@ -1,6 +1,7 @@
 // The order of the passes, ours and LLVM's.
 #include "compiler/ptx/stages.h"
 
+#include "compiler/bindings/loops.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/list_module.h"
 #include "compiler/ir/pipeline.h"
@@ -135,7 +136,11 @@ static void finish(struct stages *stages)
         ptx_unroll_long_loops(function);
     optimise(stages, "default<O3>");
     FOR_EACH_DEFINITION (function, stages->module) {
-        ptx_hide_constant_estimates(function);
+        if (ptx_thaw_ids(function))
+            run_function_passes(function, "correlated-propagation," COMBINE ",early-cse",
+                                stages->plan->machine);
+        llvm_withdraw_unrolling(function);
+        ptx_settle_estimates(function);
         ptx_combine_accesses(function);
     }
     ptx_build_entry(stages->kernel, stages->plan);

@@ -43,30 +43,39 @@ static bool is_barrier(LLVMValueRef instruction)
     return is_call_to_prefix(instruction, "llvm.nvvm.barrier");
 }
 
-static bool needs_own_thread(LLVMValueRef instruction)
+static bool is_shared_ordered_access(LLVMValueRef instruction)
 {
-    if (LLVMIsAFenceInst(instruction) || (LLVMIsACallInst(instruction) && !callee_of(instruction)))
-        return true;
-    if (is_ordered_access(instruction))
-        return LLVMGetFirstUse(instruction) || LLVMGetVolatile(instruction);
-    return is_call_to_prefix(instruction, "llvm.nvvm.shfl") ||
+    LLVMValueRef object;
+    return is_ordered_access(instruction) &&
+           !(llvm_underlying_objects(accessed_address(instruction), &object, 1) == 1 &&
+             LLVMIsAAllocaInst(object));
+}
+
+// Kernels use `volatile` where they count on the threads of a warp running in step.
+static bool needs_own_thread(LLVMValueRef instruction, bool may_repeat)
+{
+    if (is_shared_ordered_access(instruction))
+        return LLVMGetVolatile(instruction) || (may_repeat && LLVMGetFirstUse(instruction));
+    return LLVMIsAFenceInst(instruction) || (LLVMIsACallInst(instruction) && !callee_of(instruction)) ||
+           is_call_to_prefix(instruction, "llvm.nvvm.shfl") ||
            is_call_to_prefix(instruction, "llvm.nvvm.vote");
 }
 
 static bool belongs_in_kernel(LLVMValueRef instruction)
 {
     enum ptx_place place = ptx_place_of(instruction);
-    return needs_own_thread(instruction) || is_barrier(instruction) ||
+    return needs_own_thread(instruction, true) || is_barrier(instruction) ||
            (place != PLACE_NONE && place != PLACE_LAUNCH);
 }
 
-static bool allows_merging(LLVMValueRef kernel, const struct ptx_plan *plan)
+static bool allows_merging(LLVMValueRef kernel, const struct flow *flow, const struct ptx_plan *plan)
 {
     struct map tied = functions_reaching(kernel, belongs_in_kernel);
-    bool allows = !(plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS);
+    bool allows = !(plan->kernel->flags & (ALS_KERNEL_USES_SUB_GROUPS | ALS_KERNEL_USES_PRINTF));
     FOR_EACH_INSTRUCTION (instruction, kernel) {
         LLVMValueRef callee = defined_callee(instruction);
-        allows &= !needs_own_thread(instruction) && !(callee && map_get(&tied, callee));
+        bool is_in_loop = flow->nodes[node_of(flow, LLVMGetInstructionParent(instruction))].depth;
+        allows &= !needs_own_thread(instruction, is_in_loop) && !(callee && map_get(&tied, callee));
     }
     map_free(&tied);
     return allows;
@@ -100,8 +109,10 @@ static enum variance own_variance(const struct variances *variances, const struc
     bool is_plain_store = LLVMIsAStoreInst(instruction) && !is_ordered_access(instruction);
     if (llvm_has_side_effects(instruction) && !is_plain_store && !is_barrier(instruction))
         return BY_DATA;
-    bool fetches = llvm_reads_memory(instruction) || is_call_to_prefix(instruction, "llvm.nvvm.tex");
-    return level && fetches ? BY_DATA : level;
+    // Tests of floats part neighbours as often as tests of data do.
+    bool is_data = llvm_reads_memory(instruction) || is_call_to_prefix(instruction, "llvm.nvvm.tex") ||
+                   LLVMIsAFCmpInst(instruction);
+    return level && is_data ? BY_DATA : level;
 }
 
 // Marks all that `from` reaches before `stop`, and lists it.
@@ -179,9 +190,10 @@ static void part_at(struct variances *variances, int node, enum variance level)
 
 void ptx_find_variances(struct variances *variances, LLVMValueRef kernel, const struct ptx_plan *plan)
 {
-    *variances = (struct variances){.can_merge = allows_merging(kernel, plan)};
+    *variances = (struct variances){0};
     struct flow *flow = &variances->flow;
     build_flow(flow, kernel);
+    variances->can_merge = allows_merging(kernel, flow, plan);
     variances->partings = allocate((size_t)flow->count, sizeof(*variances->partings));
     for (bool changed = true; changed && variances->can_merge;) {
         changed = false;
