@@ -94,7 +94,7 @@ static bool loops_share_loads(LLVMValueRef kernel, struct ptx_plan *plan)
         try_merging(kernel, plan, (struct ptx_merging){false, {chosen.items[0], 1, 1}});
     try_merging(kernel, plan, chosen);
     return along_rows.shared_loads > along_rows.accesses / 4 &&
-           along_rows.shared_loads > along_rows.work / 16;
+           along_rows.shared_loads > along_rows.own_work / 12;
 }
 
 static bool pays(LLVMValueRef kernel, struct ptx_plan *plan, const struct survey *survey)

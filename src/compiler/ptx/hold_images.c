@@ -82,7 +82,7 @@ static bool reads_descriptor(LLVMValueRef instruction)
 static void align_pixel(LLVMValueRef access)
 {
     LLVMValueRef object;
-    if (llvm_underlying_objects(accessed_address(access), &object, 1) != 1 || !reads_descriptor(object))
+    if (!llvm_underlying_objects(accessed_address(access), &object, 1) || !reads_descriptor(object))
         return;
     uint64_t size = LLVMStoreSizeOfType(layout_of(function_of(access)), accessed_type(access));
     LLVMSetAlignment(access, 1u << __builtin_ctzll(size | PTX_WIDEST_ACCESS));

@@ -66,12 +66,12 @@ static size_t survey_block(struct survey *survey, const struct variances *varian
         bool is_own = ptx_variance_of(variances, instruction) != SAME;
         size++;
         survey->own_size += is_own;
+        survey->own_work += is_own ? expected_runs(flow, node) : 0;
         if (is_own && LLVMIsAPHINode(instruction) && flow->nodes[node].loop == node)
             carried += element_count(LLVMTypeOf(instruction));
         if (accessed_address(instruction))
             survey_access(survey, variances, instruction, expected_runs(flow, node));
     }
-    survey->work += (double)size * expected_runs(flow, node);
     survey->has_loop |= flow->nodes[node].depth > 0;
     survey->carried = carried > survey->carried ? carried : survey->carried;
     return size;

@@ -15,7 +15,7 @@ struct survey {
     bool has_loop;
     unsigned carried; // the values of one item that go round a loop
     unsigned global_accesses;
-    double work; // of all instructions
+    double own_work;
     double accesses;
     double shared_loads; // serve all the items at once
     double far_accesses; // lie more than a few bytes apart for neighbours in dimension 0
