@@ -78,6 +78,28 @@ class Outputs(ScratchCase):
         self.compile("--emit=spirv", "-cl-std=CL3.0", self.write("all.cl", EVERYTHING))
         self.compile("all.spv")
 
+    def test_spirv_has_the_built_ins_that_llvm_lacks(self):
+        self.need_spirv()
+        source = """kernel void scale(global float *p) {
+            local int most, twos[2];
+            volatile long16 aligned = twos[0] = twos[1] = 2;
+            int i = convert_int((uint)get_global_id(0));
+            most = 0;
+            mem_fence(CLK_LOCAL_MEM_FENCE);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            atomic_max(&most, vload2(0, twos).y + (int)((size_t)&aligned % 128));
+            barrier(CLK_LOCAL_MEM_FENCE);
+            if (any(-i))
+                atomic_inc(&most);
+            barrier(CLK_LOCAL_MEM_FENCE);
+            p[i] *= most - 2 + convert_char_sat(-1000 - i) + 128;
+        }"""
+        self.compile("--emit=spirv", self.write("scale.cl", source))
+        self.assertEqual(self.run_program(self.runner, "scale.spv", "", "scale", "4", "4", "4").stdout, TRIPLED)
+        source = "kernel void k(global int *p, read_only image2d_t i) { *p = get_image_channel_order(i); }"
+        refusal = self.run_program(self.compiler, "--emit=spirv", self.write("k.cl", source), status=1).stderr
+        self.assertIn("cannot write the built-in function _Z23get_image_channel_order", refusal)
+
     def test_bitcode_is_read(self):
         text = self.compile("--emit=llvm", "-DFACTOR=3", self.write("scale.cl", SCALE))
         self.assertIn("define dso_local spir_kernel void @scale", text)

@@ -1,11 +1,13 @@
 // Offers a whole program, before it is fitted to Alsike's drivers, as LLVM IR and as SPIR-V for any platform.
 // LLVM's SPIR-V back end knows the built-ins by their names, so the module needs little more than a new
 // triple.
+#include "compiler/builtins/library.h"
 #include "compiler/frontend/passes.h"
 #include "compiler/ir/list_module.h"
 #include "compiler/ir/pipeline.h"
 #include "compiler/portable/attributes.h"
-#include "compiler/portable/modules.h"
+#include "compiler/portable/passes.h"
+#include "util/spirv_words.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <llvm-c/Support.h>
@@ -82,6 +84,21 @@ static const char *find_obstacle(LLVMModuleRef module)
     return NULL;
 }
 
+// A built-in that the back end does not know becomes an import, which no platform would supply.
+static bool has_all_built_ins(const uint32_t *words, size_t count, struct als_bytes *log)
+{
+    for (size_t at = SPIRV_HEADER_WORDS; at < count; at += words[at] >> 16) {
+        const char *name = (const char *)&words[at + 3];
+        if ((words[at] & 0xffff) == SpvOpDecorate && words[at + 2] == SpvDecorationLinkageAttributes &&
+            words[at + (words[at] >> 16) - 1] == SpvLinkageTypeImport &&
+            (is_builtin(name) || is_address_space_query(name))) {
+            als_bytes_printf(log, "error: LLVM cannot write the built-in function %s as SPIR-V\n", name);
+            return false;
+        }
+    }
+    return true;
+}
+
 static void list_spirv(LLVMModuleRef module, struct als_bytes *log)
 {
     const char *triple = choose_triple(module);
@@ -104,9 +121,11 @@ static void list_spirv(LLVMModuleRef module, struct als_bytes *log)
         als_bytes_printf(log, "error: %s\n", message);
         LLVMDisposeMessage(message);
     } else {
-        struct als_bytes words = spell_out_zeros((const uint32_t *)LLVMGetBufferStart(code),
-                                                 LLVMGetBufferSize(code) / sizeof(uint32_t));
-        if (validate_spirv((const uint32_t *)words.data, words.size / sizeof(uint32_t), log))
+        struct als_bytes words = mend_spirv((const uint32_t *)LLVMGetBufferStart(code),
+                                            LLVMGetBufferSize(code) / sizeof(uint32_t));
+        size_t count = words.size / sizeof(uint32_t);
+        if (validate_spirv((const uint32_t *)words.data, count, log) &&
+            has_all_built_ins((const uint32_t *)words.data, count, log))
             add_listing("spv", words.data, words.size);
         als_bytes_free(&words);
         LLVMDisposeMemoryBuffer(code);
@@ -124,6 +143,7 @@ void list_program(LLVMModuleRef module, struct als_bytes *log)
         return;
     }
     LLVMModuleRef copy = LLVMCloneModule(module);
-    list_spirv(copy, log);
+    if (fill_spirv_gaps(copy, log))
+        list_spirv(copy, log);
     LLVMDisposeModule(copy);
 }

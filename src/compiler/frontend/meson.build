@@ -7,6 +7,7 @@ compiler_sources += files(
   'define_poison.c',
   'describe_kernels.c',
   'describe_signature.c',
+  'fill_spirv_gaps.c',
   'fold_kernel_stubs.c',
   'frontend.c',
   'list_program.c',

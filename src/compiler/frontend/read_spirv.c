@@ -21,10 +21,10 @@
 #define HARMLESS_COMPLAINT "printf: expected Format data type to be 8-bit int"
 
 // LLVM's SPIR-V back end writes the index of a structure's first member as OpConstantNull, which older
-// validators and drivers refuse. The words may be anything.
-struct als_bytes spell_out_zeros(const uint32_t *words, size_t count)
+// validators and drivers refuse, and an alignment of 128 as -128. The words may be anything.
+struct als_bytes mend_spirv(const uint32_t *words, size_t count)
 {
-    struct als_bytes spelled = {0};
+    struct als_bytes mended = {0};
     uint32_t word_type = 0;
     for (size_t at = 0, length; at < count; at += length) {
         length = at ? words[at] >> 16 : SPIRV_HEADER_WORDS;
@@ -32,12 +32,16 @@ struct als_bytes spell_out_zeros(const uint32_t *words, size_t count)
         if (words[at] == (4 << 16 | SpvOpTypeInt) && length == 4 && words[at + 2] == 32)
             word_type = words[at + 1];
         if (words[at] == (3 << 16 | SpvOpConstantNull) && length == 3 && words[at + 1] == word_type)
-            als_bytes_append(&spelled, (uint32_t[]){4 << 16 | SpvOpConstant, word_type, words[at + 2], 0},
+            als_bytes_append(&mended, (uint32_t[]){4 << 16 | SpvOpConstant, word_type, words[at + 2], 0},
+                             4 * sizeof(*words));
+        else if (words[at] == (4 << 16 | SpvOpDecorate) && length == 4 &&
+                 words[at + 2] == SpvDecorationAlignment && words[at + 3] == (uint32_t)-128)
+            als_bytes_append(&mended, (uint32_t[]){words[at], words[at + 1], SpvDecorationAlignment, 128},
                              4 * sizeof(*words));
         else
-            als_bytes_append(&spelled, &words[at], length * sizeof(*words));
+            als_bytes_append(&mended, &words[at], length * sizeof(*words));
     }
-    return spelled;
+    return mended;
 }
 
 bool validate_spirv(const uint32_t *words, size_t count, struct als_bytes *log)
@@ -156,22 +160,22 @@ enum als_compile_status read_spirv(LLVMContextRef context, const struct als_comp
 {
     size_t count = request->input_size / sizeof(uint32_t);
     uint32_t *given = memcpy(allocate(count, sizeof(*given)), request->input, count * sizeof(*given));
-    struct als_bytes spelled = spell_out_zeros(given, count);
+    struct als_bytes mended = mend_spirv(given, count);
     free(given);
-    uint32_t *words = (uint32_t *)spelled.data;
-    count = spelled.size / sizeof(*words);
+    uint32_t *words = (uint32_t *)mended.data;
+    count = mended.size / sizeof(*words);
     struct als_bytes bitcode = {0};
     enum als_compile_status status = ALS_COMPILE_BAD_INPUT;
     if (request->input_size % sizeof(*words) || count < SPIRV_HEADER_WORDS || words[0] != SpvMagicNumber) {
         als_bytes_printf(log, "error: invalid SPIR-V: not a module in the host's byte order\n");
     } else if (validate_spirv(words, count, log)) {
         specialize(words, count, request);
-        status = translate(words, spelled.size, &bitcode, log);
+        status = translate(words, mended.size, &bitcode, log);
     }
     if (status == ALS_COMPILE_OK &&
         !(*module = read_foreign_bitcode(context, bitcode.data, bitcode.size, log)))
         status = ALS_COMPILE_BAD_INPUT;
     als_bytes_free(&bitcode);
-    als_bytes_free(&spelled);
+    als_bytes_free(&mended);
     return status;
 }
