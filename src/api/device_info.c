@@ -306,7 +306,9 @@ static cl_int identity_info(cl_device_id device, cl_device_info name, const stru
         INFO_STRING(CL_DEVICE_PROFILE, OPENCL_PROFILE);
         INFO_STRING(CL_DEVICE_VERSION, OPENCL_VERSION);
         INFO_VALUE(CL_DEVICE_NUMERIC_VERSION, cl_version, OPENCL_NUMERIC_VERSION);
-        INFO_STRING(CL_DRIVER_VERSION, ALSIKE_VERSION);
+        // Applications key their own caches of binaries on this, and those lack the lines.
+        INFO_STRING(CL_DRIVER_VERSION,
+                    caps->target.aids & ALS_KEEP_VARIABLES ? ALSIKE_VERSION "+checks" : ALSIKE_VERSION);
         // The query has a fixed form, and no way to say "none": this date is no version of the suite.
         INFO_STRING(CL_DEVICE_LATEST_CONFORMANCE_VERSION_PASSED, "v0000-01-01-00");
     case CL_DEVICE_EXTENSIONS:

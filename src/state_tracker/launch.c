@@ -36,7 +36,11 @@ static cl_int run_launch(struct command *command, struct als_pipe_context *pipe)
         status = printf_buffer_create(pipe, &launch->launch.printf_buffer);
     if (status == ALS_PIPE_OK)
         status = pipe->launch_grid(pipe, kernel->state, &launch->launch);
-    return command_status(command, pipe, status);
+    cl_int result = command_status(command, pipe, status);
+    // What a kernel printed before a check stopped it is what its author needs most.
+    if (status == ALS_PIPE_FAILED && launch->launch.printf_buffer)
+        printf_buffer_print(pipe, launch->launch.printf_buffer);
+    return result;
 }
 
 static cl_int complete_launch(struct command *command, struct als_pipe_context *pipe)

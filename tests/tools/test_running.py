@@ -47,6 +47,22 @@ class Dump(ScratchCase):
             self.assertEqual(result.stderr.count(f"ignoring {name}={value}:"), 1, result.stderr)
 
 
+class Checks(ScratchCase):
+    def test_a_failed_kernel_still_prints(self):
+        self.write("k.cl", 'kernel void k(global float *p) { printf("before\\n"); while (p[4] == 0); }')
+        settings = {"ALSIKE_CHECK": "bounds", "ALSIKE_TIMEOUT_MS": "300"}
+        result = self.run_program(self.runner, "k.cl", "", "k", "1", "0", "4", status=1, **settings)
+        self.assertTrue(result.stdout.startswith("before\nthe kernel failed"), result)
+        self.assertRegex(result.stderr, r"stopped after 300 ms .*; \d+ accesses were out of bounds")
+
+    def test_binaries_have_lines_only_with_g(self):
+        for options, place in [([], "an unknown line"), (["-g"], "debugging.cl:30")]:
+            self.compile(*options, EXAMPLES)
+            launch = ["debugging.bin", "", "differences", "8", "0", "8", "8"]
+            result = self.run_program(self.runner, *launch, status=1, ALSIKE_CHECK="bounds")
+            self.assertIn(f"{place}: kernel differences, work-item 7: read of 4 bytes", result.stderr)
+
+
 class Debugger(ScratchCase):
     def debug(self, commands, source, *launch, **settings):
         if not shutil.which("gdb"):

@@ -17,11 +17,14 @@
     (SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask |                          \
      SpvMemorySemanticsCrossWorkgroupMemoryMask)
 
-// Patterns for mangled names. LLVM saturates signed numbers as if they were unsigned.
+// Patterns for mangled names. LLVM saturates signed numbers as if they were unsigned, and takes vloada_half3
+// for vload_half3.
 static const char *const from_our_library[] = {
-    "_Z3any*",       "_Z*convert_*_sat*", "_Z3all*",
-    "_Z*atom*_inc*", "_Z*atom*_dec*",     "_Z*atom*_xchg*",
-    "_Z*atom*_min*", "_Z*atom*_max*",     "_Z*atomic_compare_exchange_*_Atomic[fd]*",
+    "_Z3any*",           "_Z*a_half3*",
+    "_Z*convert_*_sat*", "_Z3all*",
+    "_Z*atom*_inc*",     "_Z*atom*_dec*",
+    "_Z*atom*_xchg*",    "_Z*atom*_min*",
+    "_Z*atom*_max*",     "_Z*atomic_compare_exchange_*_Atomic[fd]*",
 };
 
 static bool matches(LLVMValueRef function, const char *pattern)
@@ -97,6 +100,20 @@ static void rename_function(LLVMValueRef function, const char *prefix, const cha
     free(whole);
 }
 
+// The back end knows these only by mangled names.
+static void rename_casts(LLVMModuleRef module)
+{
+    static const char *const names[][2] = {
+        {"__to_global", "_Z9to_globalPU3AS4v"},
+        {"__to_local", "_Z8to_localPU3AS4v"},
+        {"__to_private", "_Z10to_privatePU3AS4v"},
+    };
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (LLVMGetNamedFunction(module, names[i][0]))
+            rename_function(LLVMGetNamedFunction(module, names[i][0]), "", names[i][1]);
+    }
+}
+
 bool fill_spirv_gaps(LLVMModuleRef module, struct als_bytes *log)
 {
     LLVMBuilderRef builder = LLVMCreateBuilderInContext(LLVMGetModuleContext(module));
@@ -122,5 +139,6 @@ bool fill_spirv_gaps(LLVMModuleRef module, struct als_bytes *log)
     for (size_t i = 0; i < hidden.count; i++)
         rename_function(hidden.items[i], "", name_of(hidden.items[i]) + strlen(HIDING_PREFIX));
     free((void *)hidden.items);
+    rename_casts(module);
     return linked;
 }

@@ -13,11 +13,13 @@
 #include <llvm-c/Support.h>
 #include <llvm-c/Target.h>
 
+// The back end can mistake a format for one outside constant memory, and then gives up without this.
+#define NEEDLESS_EXTENSION "SPV_EXT_relaxed_printf_string_address_space"
 // Each appears in a module only if the program needs it.
 #define EXTENSIONS                                                                                           \
     "-spirv-ext=+SPV_EXT_shader_atomic_float_add,+SPV_EXT_shader_atomic_float16_add,"                        \
     "+SPV_EXT_shader_atomic_float_min_max,+SPV_KHR_bit_instructions,+SPV_KHR_integer_dot_product,"           \
-    "+SPV_KHR_subgroup_rotate"
+    "+SPV_KHR_subgroup_rotate,+" NEEDLESS_EXTENSION
 
 // The front end lets kernels call kernels, and SPIR-V lets nothing call an entry point.
 static void inline_called_kernels(LLVMModuleRef module)
@@ -99,6 +101,19 @@ static bool has_all_built_ins(const uint32_t *words, size_t count, struct als_by
     return true;
 }
 
+static void remove_needless_extension(struct als_bytes *module)
+{
+    char *name = memmem(module->data, module->size, NEEDLESS_EXTENSION, sizeof NEEDLESS_EXTENSION);
+    if (!name)
+        return;
+    uint32_t *instruction = (uint32_t *)name - 1;
+    size_t length = (*instruction >> 16) * sizeof(*instruction);
+    if ((*instruction & 0xffff) != SpvOpExtension)
+        return;
+    module->size -= length;
+    memmove(instruction, (char *)instruction + length, module->data + module->size - (char *)instruction);
+}
+
 static void list_spirv(LLVMModuleRef module, struct als_bytes *log)
 {
     const char *triple = choose_triple(module);
@@ -123,6 +138,7 @@ static void list_spirv(LLVMModuleRef module, struct als_bytes *log)
     } else {
         struct als_bytes words = mend_spirv((const uint32_t *)LLVMGetBufferStart(code),
                                             LLVMGetBufferSize(code) / sizeof(uint32_t));
+        remove_needless_extension(&words);
         size_t count = words.size / sizeof(uint32_t);
         if (validate_spirv((const uint32_t *)words.data, count, log) &&
             has_all_built_ins((const uint32_t *)words.data, count, log))
