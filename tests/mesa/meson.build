@@ -43,7 +43,7 @@ foreach driver, shim : {
     }
     under_shim = test_defaults + {'depends': test_defaults['depends'] + faulty_gpu, 'suite': ['long', 'shim']}
     test('bench kernels on shimmed @0@ @1@'.format(driver, chip), shimmed_kernels,
-      args: meson.project_source_root() / 'bench/kernels/*.cl',
+      args: [meson.project_source_root() / 'bench/kernels/*.cl', files('operations.cl')],
       kwargs: under_shim + {'env': shimmed + {'ALSIKE_DEBUG': 'kernels'}})
   endforeach
   test('refusals on shimmed ' + driver, mesa_programs['mesa refusals'], kwargs: under_shim + {'env': shimmed})

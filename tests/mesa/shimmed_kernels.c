@@ -1,4 +1,4 @@
-// Under a drm-shim, which executes nothing: every kernel in the files matching the argument becomes the
+// Under a drm-shim, which executes nothing: every kernel in the files matching the arguments becomes the
 // chip's machine code, and its launch reaches the kernel driver. Needs ALSIKE_DEBUG=kernels.
 #include "faulty_gpu.h"
 #include "harness/harness.h"
@@ -138,8 +138,11 @@ static void compiles_and_submits(void **state)
 int main(int count, char **arguments)
 {
     glob_t files;
-    if (count != 2 || glob(arguments[1], 0, NULL, &files) != 0) {
-        fprintf(stderr, "usage: shimmed_kernels 'FOLDER/*.cl'\n");
+    bool found = count > 1;
+    for (int i = 1; found && i < count; i++)
+        found = glob(arguments[i], i > 1 ? GLOB_APPEND : 0, NULL, &files) == 0;
+    if (!found) {
+        fprintf(stderr, "usage: shimmed_kernels 'FOLDER/*.cl'...\n");
         return EXIT_FAILURE;
     }
     struct CMUnitTest tests[files.gl_pathc];

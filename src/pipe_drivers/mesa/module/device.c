@@ -4,7 +4,6 @@
 
 #include "gallivm/lp_bld_init.h"
 #include "llvmpipe/lp_public.h"
-#include "nir.h"
 #include "nouveau/drm/nouveau_drm_public.h"
 #include "pipe/p_screen.h"
 #include "radeonsi/si_public.h"
@@ -143,8 +142,8 @@ static void describe(const struct mesa_device *device, struct mesa_facts *facts)
         .max_buffer_bytes = MIN2(ask(screen, PIPE_COMPUTE_CAP_MAX_MEM_ALLOC_SIZE, 0), 2047u << 20),
         .local_bytes = ask(screen, PIPE_COMPUTE_CAP_MAX_LOCAL_SIZE, 0),
         .has_doubles = screen->caps.doubles,
-        .fuses_floats = !device->nir_options->lower_ffma32,
-        .fuses_doubles = !device->nir_options->lower_ffma64,
+        .fuses_floats = !device->nir_options.lower_ffma32,
+        .fuses_doubles = !device->nir_options.lower_ffma64,
     };
     for (unsigned i = 0; i < 3; i++) {
         facts->max_local_size[i] =
@@ -199,7 +198,13 @@ struct mesa_device *open_device(const struct mesa_node *node, struct mesa_facts 
     glsl_type_singleton_init_or_ref();
     device->driver = node->driver;
     device->screen = screen;
-    device->nir_options = screen->get_compiler_options(screen, PIPE_SHADER_IR_NIR, PIPE_SHADER_COMPUTE);
+    device->nir_options = *(const nir_shader_compiler_options *)screen->get_compiler_options(
+        screen, PIPE_SHADER_IR_NIR, PIPE_SHADER_COMPUTE);
+    // Its compiler makes these when it joins narrow accesses, and then has no instruction for them.
+    if (node->driver == MESA_NOUVEAU) {
+        device->nir_options.lower_pack_32_2x16_split = true;
+        device->nir_options.lower_unpack_32_2x16_split = true;
+    }
     describe(device, facts);
     return device;
 }

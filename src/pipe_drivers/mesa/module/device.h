@@ -3,10 +3,12 @@
 
 #include "pipe_drivers/mesa/module.h"
 
+#include "nir.h"
+
 struct mesa_device {
     enum mesa_driver driver;
     struct pipe_screen *screen;
-    const struct nir_shader_compiler_options *nir_options;
+    nir_shader_compiler_options nir_options;
     struct pipe_context *context;
     struct mesa_shader *bound_shader;
     uint32_t bound_count;

@@ -42,6 +42,7 @@ mesa_module = shared_module('alsike-mesa',
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     mesa_guard_link_argument,
+    '-Wl,--wrap=nir_lower_pack', # see lower.c
     '-Wl,--gc-sections,--no-undefined,-z,nodelete',
     '-Wl,--build-id=sha1', # the key of Mesa's shader cache
   ],

@@ -69,7 +69,7 @@ static nir_shader *read_spirv(const struct mesa_device *device, const struct mes
         .skip_os_break_in_debug_build = true,
     };
     return spirv_to_nir(source->words, source->word_count, NULL, 0, MESA_SHADER_KERNEL, "main", &options,
-                        device->nir_options);
+                        &device->nir_options);
 }
 
 static bool finalize(const struct mesa_device *device, nir_shader *nir)
