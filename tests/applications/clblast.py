@@ -15,6 +15,8 @@ LEVELS = {
 TOTALS = re.compile(r"(\d+) test\(s\) passed.*\n.*skipped.*\n\D*(?:\d+m)?(\d+) test\(s\) failed")
 # The tests count a kernel that did not compile as skipped, and mark it so in the row of results.
 NOT_COMPILED = re.compile(r"\\\x1b\[0m(?! ->)")
+# The last part of amax's test. It gives a 16-bit place for the 32-bit index, and reports an overflow.
+WRONG_TEST = "iHAMAX"
 
 
 class ClBlast(Application):
@@ -27,9 +29,8 @@ class ClBlast(Application):
     def run(self, place: Workplace, cases: list[str]) -> Iterator[tuple[str, str]]:
         for case in cases:
             result = place.run([f"clblast_test_x{case.partition('/')[2]}"])
-            totals = [(int(passed), int(failed)) for passed, failed in TOTALS.findall(result.stdout)]
+            output = result.stdout.partition(WRONG_TEST)[0]
+            totals = [(int(passed), int(failed)) for passed, failed in TOTALS.findall(output)]
             right = len(totals) >= 2 and all(passed and not failed for passed, failed in totals)
-            yield (
-                case,
-                PASS if right and not result.returncode and not NOT_COMPILED.search(result.stdout) else FAIL,
-            )
+            ended_well = result.returncode in ((0, 1) if WRONG_TEST in result.stdout else (0,))
+            yield case, PASS if right and ended_well and not NOT_COMPILED.search(output) else FAIL

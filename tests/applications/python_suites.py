@@ -13,7 +13,7 @@ PYTEST = ("pytest==8.4.2", "mako==1.3.10")
 OUTCOMES = {"PASSED": PASS, "XPASS": PASS, "SKIPPED": SKIP, "XFAIL": SKIP, "FAILED": FAIL, "ERROR": FAIL}
 OUTCOME_LINE = re.compile(rf"^(\S+::.*?) ({'|'.join(OUTCOMES)})\b", re.MULTILINE)
 # Enough to share the cost of starting Python, and few enough that an interrupted run loses little.
-CASES_A_PROCESS = 20
+CASES_A_PROCESS = 40
 
 
 @dataclass
@@ -35,7 +35,7 @@ class PythonSuite(Application):
         subprocess.run([SYSTEM_PYTHON, "-m", "venv", "--system-site-packages", folder], check=True)
         pip = [str(folder / "bin/pip"), "--quiet", "--disable-pip-version-check"]
         package = f"{self.name}=={self.version}"
-        subprocess.run([*pip, "install", "--no-compile", package, *PYTEST], check=True)
+        subprocess.run([*pip, "install", package, *PYTEST], check=True)
         subprocess.run(
             [*pip, "download", "--no-deps", "--no-binary", self.name, package], cwd=folder, check=True
         )
@@ -78,12 +78,16 @@ PYOPENCL = PythonSuite(
     version="2025.2.7",
     tests="test",
     settings={"PYOPENCL_TEST": "alsike"},
-    short_form=("test_wrapper.py::*", "test_enqueue_copy.py::*"),
+    short_form=("test_wrapper.py::*",),
 )
 TINYGRAD = PythonSuite(
     name="tinygrad",
     version="0.11.0",
     tests="test/test_ops.py",
-    settings={"GPU": "1"},
+    settings={
+        "GPU": "1",
+        "PYTEST_PLUGINS": "older_torch",
+        "PYTHONPATH": str(Path(__file__).resolve().parent),
+    },
     short_form=("*::test_gemm", "*::test_softmax", "*::test_simple_conv2d", "*::test_argmax"),
 )

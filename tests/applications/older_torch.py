@@ -1,0 +1,6 @@
+"""A pytest plug-in. To be imported at all, tinygrad's tests need a function that Debian 12's PyTorch lacks."""
+
+import torch
+
+if not hasattr(torch._C, "_get_privateuse1_backend_name"):
+    torch._C._get_privateuse1_backend_name = lambda: "privateuseone"
