@@ -47,14 +47,12 @@ def be_rank(solver, folder, settings):
         output = "".join(iter(lambda: process.stdout.readline() or "paused\n", "paused\n"))
         threads = threads_of_marked_processes(report)
     print(output)
-    Path(report).write_text(
-        json.dumps({"cores": sorted(os.sched_getaffinity(0)), "threads": threads, "output": output})
-    )
-    return process.returncode
+    facts = {"cores": CORES, "threads": threads, "output": output, "status": process.returncode}
+    Path(report).write_text(json.dumps(facts))
 
 
-def run_ranks(solver, cache, binding, settings):
-    """One rank for each of `settings`. The solver's own check of every cell must pass."""
+def start_ranks(solver, cache, binding, settings):
+    """One rank for each of `settings`."""
     environment = os.environ | LOOPBACK_ONLY
     environment |= {"XDG_CACHE_HOME": cache, "ALSIKE_DEBUG": "compiler", "ALSIKE_DEVICES": "cpu"}
     # Which versions of a kernel are made can depend on timings, and the tests count them.
@@ -63,7 +61,12 @@ def run_ranks(solver, cache, binding, settings):
         mpirun = ["mpirun", "--allow-run-as-root", "--oversubscribe", "-n", str(len(settings)), *binding]
         wrapper = [sys.executable, __file__, "--rank", solver, folder, json.dumps(settings)]
         subprocess.run([*mpirun, *wrapper], env=environment, check=True)
-        ranks = [json.loads(Path(folder, f"rank-{rank}.json").read_text()) for rank in range(len(settings))]
+        return [json.loads(Path(folder, f"rank-{rank}.json").read_text()) for rank in range(len(settings))]
+
+
+def run_ranks(solver, cache, binding, settings):
+    ranks = start_ranks(solver, cache, binding, settings)
+    assert not any(rank["status"] for rank in ranks)
     assert f"on {len(settings)} ranks, 0 of" in ranks[0]["output"]
     return ranks
 
@@ -83,6 +86,22 @@ def ranks_keep_to_their_cores(solver, cache):
     names = [{name for name, _ in rank["threads"]} for rank in ranks]
     assert "alsike-worker" not in names[0] and "alsike-worker" in names[1], names
     assert "alsike-compiler" in names[0] | names[1], names
+
+
+def ranks_keep_to_their_gpus(solver, cache):
+    """On the tests' libcuda, which has two GPUs, logs each context, and runs no kernel."""
+    for visible, expected in ((("1", "0"), (1, 0)), (("0,1", "0,1"), (0, 1))):
+        logs = [Path(cache, f"contexts-{rank}") for rank in range(2)]
+        settings = [
+            {"ALSIKE_DEVICES": "nvidia,cpu", "CUDA_VISIBLE_DEVICES": given, "TEST_CUDA_LOG": str(log)}
+            for given, log in zip(visible, logs, strict=True)
+        ]
+        ranks = start_ranks(solver, cache, ["--bind-to", "none"], settings)
+        assert "After 100 steps" in ranks[0]["output"]
+        for rank, log, gpu in zip(ranks, logs, expected, strict=True):
+            assert f"rows on Test GPU {gpu}" in rank["output"]
+            assert re.findall(r"context on (.*)", log.read_text()) == [f"Test GPU {gpu}"]
+            log.unlink()
 
 
 def ranks_share_one_cache(solver, cache):
