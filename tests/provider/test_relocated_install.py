@@ -34,6 +34,9 @@ def main(build, example):
         for translator in moved.rglob("llvm-spirv"):
             subprocess.run([translator, "--version"], check=True, capture_output=True)
 
+        (offline,) = moved.rglob("alsike-cc")
+        subprocess.run([offline, "--report", "-"], input=b"kernel void k() {}", check=True, capture_output=True)
+
         # It was the installed compiler that did the work, and not the one in the build folder.
         (compiler,) = moved.rglob("alsike-compiler")
         compiler.unlink()

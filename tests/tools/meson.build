@@ -10,6 +10,10 @@ test('bounds in lanes', executable('bounds_in_lanes', 'bounds.c', 'failures.c',
   kwargs: test_defaults,
 )
 
+# A false report would fail its case.
+test('bench with checks', bench, args: '--check', suite: 'long',
+  kwargs: test_defaults + {'env': test_environment + {'ALSIKE_CHECK': 'bounds', 'ALSIKE_TIMEOUT_MS': '300000'}})
+
 foreach name : ['alsike_cc', 'report', 'running']
   test(name.replace('_', '-'), python,
     args: [files('test_' + name + '.py'), alsike_cc, run_kernel],
