@@ -31,6 +31,41 @@ static void race_launches(struct race *race, const char *name, unsigned repeats,
     race_plan(race, name, 1e6);
 }
 
+static void race_transfers(struct race *race)
+{
+    enum {
+        KIB = 1 << 10,
+        MIB = 1 << 20
+    };
+    static const struct {
+        const char *name;
+        int size;
+        struct transfer transfer;
+    } rows[] = {
+        {"write 4 KiB (us)", 4 * KIB, {TRANSFER_WRITE}},
+        {"read 4 KiB (us)", 4 * KIB, {TRANSFER_READ}},
+        {"write 1 MiB (us)", MIB, {TRANSFER_WRITE}},
+        {"read 1 MiB (us)", MIB, {TRANSFER_READ}},
+        {"write 64 MiB (us)", 64 * MIB, {TRANSFER_WRITE}},
+        {"read 64 MiB (us)", 64 * MIB, {TRANSFER_READ}},
+        {"write 64 MiB, pinned (us)", 64 * MIB, {TRANSFER_WRITE, true}},
+        {"read 64 MiB, pinned (us)", 64 * MIB, {TRANSFER_READ, true}},
+    };
+    struct plan *plan = race->plan;
+    for (size_t i = 0; i < sizeof rows / sizeof rows[0]; i++) {
+        plan_reset(plan, "transfer", 1);
+        plan->transfer = rows[i].transfer;
+        plan->repeats = rows[i].size > MIB ? 1 : 50;
+        plan->finish_each = true;
+        uint32_t *words = expect_words(plan, rows[i].size / sizeof *words);
+        for (size_t j = 0; j < rows[i].size / sizeof *words; j++)
+            words[j] = random_word(plan);
+        if (plan->transfer.direction == TRANSFER_READ)
+            memcpy(plan_initial(plan, words), words, rows[i].size);
+        race_plan(race, rows[i].name, 1e6);
+    }
+}
+
 // In MiB, of this process or of the largest child that it has waited for.
 static double peak_memory(int who)
 {
@@ -167,6 +202,7 @@ void race_latencies(struct race *race)
 {
     race_launches(race, "enqueue and finish (us)", 200, true);
     race_launches(race, "launch in a batch (us)", 2000, false);
+    race_transfers(race);
 
     // From here on, every child of this process is an orphan of the application being measured.
     race_end_workers(race);

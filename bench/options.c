@@ -32,7 +32,7 @@ static const char usage[] =
     "                 a GPU starts from larger sizes\n"
     "  --warm-up MS   how long the speed must hold steady before timing starts (default: 100)\n"
     "  --markdown     print a Markdown table\n"
-    "  --latency      measure launches, start-up and memory in place of the cases\n"
+    "  --latency      measure launches, transfers, start-up and memory in place of the cases\n"
     "  --check        only check the results: small sizes, no timing, no peers unless named\n"
     "  --list         name the cases\n";
 

@@ -35,6 +35,7 @@ void plan_reset(struct plan *plan, const char *program, double scale)
     plan->program = program;
     plan->buffer_count = 0;
     plan->launch_count = 0;
+    plan->transfer = (struct transfer){0};
     plan->repeats = 1;
     plan->finish_each = false;
     plan->scale = scale;

@@ -76,12 +76,23 @@ struct launch {
     struct argument arguments[MAX_ARGUMENTS];
 };
 
+// A blocking copy between the host and the plan's first buffer, in place of launches.
+struct transfer {
+    enum {
+        TRANSFER_NONE,
+        TRANSFER_WRITE,
+        TRANSFER_READ
+    } direction;
+    bool is_pinned; // the host's side is a map of a CL_MEM_ALLOC_HOST_PTR buffer, and not from malloc
+};
+
 struct plan {
     const char *program; // a file in kernels/, without its ".cl"
     struct buffer buffers[MAX_BUFFERS];
     size_t buffer_count;
     struct launch launches[MAX_LAUNCHES];
     size_t launch_count;
+    struct transfer transfer;
     unsigned repeats; // how often one run enqueues the launches; times are divided by it
     bool finish_each; // whether to wait after each repeat
 

@@ -38,6 +38,15 @@ bool runner_open(struct runner *runner, cl_device_type type)
 
 static void unload(struct runner *runner)
 {
+    if (runner->pinning && runner->host)
+        clEnqueueUnmapMemObject(runner->queue, runner->pinning, runner->host, 0, NULL, NULL);
+    if (runner->pinning) {
+        clFinish(runner->queue);
+        clReleaseMemObject(runner->pinning);
+    } else {
+        free(runner->host);
+    }
+    runner->host = runner->pinning = NULL;
     for (size_t i = 0; i < MAX_LAUNCHES; i++) {
         if (runner->kernels[i])
             clReleaseKernel(runner->kernels[i]);
@@ -178,11 +187,29 @@ static bool create_buffer(struct runner *runner, size_t index)
     return succeeded(runner, status, "clCreateBuffer");
 }
 
+static bool prepare_transfer(struct runner *runner)
+{
+    const struct buffer *buffer = &runner->plan->buffers[0];
+    cl_int status = CL_SUCCESS;
+    if (runner->plan->transfer.is_pinned) {
+        runner->pinning = clCreateBuffer(runner->context, CL_MEM_ALLOC_HOST_PTR, buffer->size, NULL, &status);
+        if (status == CL_SUCCESS)
+            runner->host =
+                clEnqueueMapBuffer(runner->queue, runner->pinning, CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0,
+                                   buffer->size, 0, NULL, NULL, &status);
+    } else if (!(runner->host = malloc(buffer->size))) {
+        status = CL_OUT_OF_HOST_MEMORY;
+    }
+    if (runner->host)
+        memcpy(runner->host, buffer->expected, buffer->size);
+    return succeeded(runner, status, "allocating the host's memory");
+}
+
 bool runner_load(struct runner *runner, const struct plan *plan)
 {
     unload(runner);
     runner->plan = plan;
-    bool ok = build_program(runner);
+    bool ok = plan->transfer.direction ? prepare_transfer(runner) : build_program(runner);
     for (size_t i = 0; ok && i < plan->launch_count; i++)
         ok = create_kernel(runner, i);
     for (size_t i = 0; ok && i < plan->buffer_count; i++)
@@ -241,6 +268,15 @@ static bool read_result(struct runner *runner, size_t index)
                 buffer->size + GUARD_BYTES, buffer->result, 0, NULL, NULL);
 }
 
+static bool transfer(struct runner *runner)
+{
+    size_t size = runner->plan->buffers[0].size;
+    if (runner->plan->transfer.direction == TRANSFER_WRITE)
+        return write_buffer(runner, 0, runner->host, size);
+    return CALL(clEnqueueReadBuffer, runner->queue, runner->buffers[0], CL_TRUE, 0, size, runner->host, 0,
+                NULL, NULL);
+}
+
 bool runner_time(struct runner *runner, double *seconds)
 {
     const struct plan *plan = runner->plan;
@@ -253,6 +289,7 @@ bool runner_time(struct runner *runner, double *seconds)
 
     double start = seconds_now();
     for (unsigned repeat = 1; ok && repeat <= plan->repeats; repeat++) {
+        ok = !plan->transfer.direction || transfer(runner);
         for (size_t i = 0; ok && i < plan->launch_count; i++)
             ok = enqueue_launch(runner, i);
         if (ok && (plan->finish_each || repeat == plan->repeats))
@@ -273,11 +310,16 @@ bool runner_fetch_results(struct runner *runner)
         if (buffer->expected)
             ok = write_buffer(runner, i, memset(buffer->result, POISON, size), size);
     }
+    bool reads = plan->transfer.direction == TRANSFER_READ;
+    if (reads)
+        memset(runner->host, POISON, plan->buffers[0].size);
     double seconds;
     ok = ok && runner_time(runner, &seconds);
     for (size_t i = 0; ok && i < plan->buffer_count; i++) {
         if (plan->buffers[i].expected)
             ok = read_result(runner, i);
     }
+    if (reads)
+        memcpy(plan->buffers[0].result, runner->host, plan->buffers[0].size);
     return ok;
 }

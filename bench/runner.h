@@ -19,6 +19,8 @@ struct runner {
     cl_program program;
     cl_mem buffers[MAX_BUFFERS];
     cl_kernel kernels[MAX_LAUNCHES]; // launches of one kernel share its object
+    void *host;                      // its side of a transfer
+    cl_mem pinning;                  // the buffer that `host` is a map of, if any
 
     char message[MESSAGE_SIZE]; // why a function returned false
 };
