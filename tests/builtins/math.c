@@ -83,22 +83,37 @@ static long double error_of(const struct number_type *type, long double result, 
     return fabsl(result - reference) / unit_in_last_place(type, reference);
 }
 
-static bool check_case(size_t index, const struct sweep *sweep, const struct operands *operands,
-                       const void *results, size_t count)
+// NVIDIA's native_ functions are the hardware's estimates. Those have an absolute error, of 2^-21 or so for a
+// small argument, which the quotient in the tangent magnifies.
+#define ESTIMATE_BOUND 32
+
+static bool suits_estimate(const struct operands *operands, bool unary)
+{
+    bool is_x_small = fabsl(operands->x) > 0x1p-60 && fabsl(operands->x) < 1.25;
+    return is_x_small && (unary || (fabsl(operands->y) > 0x1p-60 && fabsl(operands->y) < 0x1p60));
+}
+
+static bool check_case(struct harness *cl, size_t index, const struct sweep *sweep,
+                       const struct operands *operands, const void *results, size_t count)
 {
     const struct number_type *type = &number_types[sweep->type];
     const char *expression = math_cases[index].expression;
     float bound = math_cases[index].bounds[sweep->type - HALF];
+    bool is_estimate = strstr(expression, "native_") && harness_supports(cl, "cl_nv_compiler_options");
+    bound = is_estimate ? ESTIMATE_BOUND : bound;
     // One row of the pairs of special values has them all.
     size_t specials = special_count(type), checked = 0, failures = 0;
     bool unary = !strstr(expression, "x, y") && !strstr(expression, "x, n") && !strstr(expression, "x / y");
     long double worst = 0;
     for (size_t i = unary ? specials * (specials - 1) : 0; i < count; i++) {
         long double reference, result = load_number(type, results, i);
-        if (!math_reference(index, type, &operands[i], &reference))
+        if (!math_reference(index, type, &operands[i], &reference) ||
+            (is_estimate && !suits_estimate(&operands[i], unary)))
             continue;
         checked++;
         long double error = error_of(type, result, reference, bound);
+        if (is_estimate && fabsl(reference) < 1)
+            error = isnan(result) ? INFINITY : fabsl(result - reference) * 0x1p23L;
         worst = fmaxl(worst, error);
         if (error > bound && failures++ < 3)
             print_error("%s %s with x = %a, y = %a, z = %a, n = %d is %a, not %a: %.2Lg ulp\n", type->name,
@@ -155,7 +170,7 @@ static void stays_within_bounds(void **state)
         harness_set_value(kernel, 0, cl_uint, i);
         harness_launch_1d(cl, kernel, count / sweep->width, 0);
         harness_read(cl, output, size, results);
-        failed_cases += !check_case(i, sweep, operands, results, count);
+        failed_cases += !check_case(cl, i, sweep, operands, results, count);
     }
     assert_int_equal(failed_cases, 0);
 }

@@ -173,16 +173,6 @@ static bool launch(struct run *run)
     return succeeded(run->report, status, "running");
 }
 
-// Copying a structure may or may not copy its padding.
-static bool is_padding(const struct record *record, size_t offset)
-{
-    offset %= record->size;
-    for (unsigned i = 0; i < record->field_count; i++)
-        if (offset - record->offsets[i] < scalar_bytes(record->fields[i]))
-            return false;
-    return true;
-}
-
 static bool contents_agree(struct run *run, const struct memory *memory, const uint8_t *actual)
 {
     const struct guarded_buffer *guarded = &run->buffers[memory->number];

@@ -131,3 +131,12 @@ enum fault model_access(struct memory_model *model, enum access access, const st
     *bytes = model->bytes + offset;
     return NO_FAULT;
 }
+
+bool is_padding(const struct record *record, size_t offset)
+{
+    offset %= record->size;
+    for (unsigned i = 0; i < record->field_count; i++)
+        if (offset - record->offsets[i] < scalar_bytes(record->fields[i]))
+            return false;
+    return true;
+}

@@ -53,6 +53,9 @@ enum fault model_access(struct memory_model *model, enum access access, const st
 // Makes `size` bytes of a buffer available in model->bytes.
 void model_extend(struct memory_model *model, size_t size);
 
+// Copying a structure may or may not copy its padding.
+bool is_padding(const struct record *record, size_t offset);
+
 // What a buffer holds before the launch.
 void fill_initial_content(const struct test_case *test, const struct memory *memory, uint8_t *bytes,
                           size_t from, size_t to);

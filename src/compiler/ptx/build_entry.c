@@ -14,6 +14,7 @@
 
 #define REGISTERS_IN_BLOCK 65536
 #define REGISTER_GRAIN 8
+#define MOST_REGISTERS 255
 
 static bool is_launch(LLVMValueRef instruction)
 {
@@ -64,7 +65,7 @@ static void bound_registers(LLVMValueRef entry, const struct ptx_plan *plan)
     // Each quarter of a multiprocessor has registers of its own, and takes whole warps.
     uint32_t grain = 4 * ALS_PTX_SUB_GROUP_SIZE, rounded = (threads + grain - 1) / grain * grain;
     uint32_t possible = REGISTERS_IN_BLOCK / rounded / REGISTER_GRAIN * REGISTER_GRAIN;
-    if (plan->max_registers && plan->max_registers <= possible)
+    if (plan->max_registers && plan->max_registers <= possible && plan->max_registers <= MOST_REGISTERS)
         set_number(entry, "nvvm.maxnreg", plan->max_registers);
     else
         set_number(entry, "nvvm.maxntid", threads);

@@ -1,0 +1,10 @@
+// NVIDIA's ptxas, which checks PTX with no GPU.
+#pragma once
+
+#include "util/bytes.h"
+
+#define EXIT_SKIPPED 77
+
+bool has_assembler(void);
+// `code` is what the back end made. The assembler's complaints go to standard error.
+bool assembles(const struct als_bytes *code);

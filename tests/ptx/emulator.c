@@ -1,0 +1,127 @@
+#include "ptx/emulator.h"
+
+#include "compiler/ir/build.h"
+#include "compiler/ptx/machine.h"
+#include "compiler/ptx/stages.h"
+#include "ptx/threads.h"
+
+#include <llvm-c/ExecutionEngine.h>
+
+#define NVVM_PREFIX "llvm.nvvm."
+
+static LLVMValueRef host_address(LLVMContextRef context, const void *address, unsigned space)
+{
+    return LLVMConstIntToPtr(LLVMConstInt(LLVMInt64TypeInContext(context), (uintptr_t)address, false),
+                             LLVMPointerTypeInContext(context, space));
+}
+
+static void add_check(LLVMBuilderRef builder, LLVMValueRef access)
+{
+    LLVMValueRef address = accessed_address(access);
+    unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(address));
+    if (space == SPACE_PRIVATE)
+        return;
+    LLVMPositionBuilderBefore(builder, access);
+    LLVMContextRef context = LLVMGetValueContext(access);
+    LLVMTypeRef word = integer_type(builder, 32), parameters[] = {LLVMTypeOf(address), word, word, word};
+    uint64_t size = LLVMStoreSizeOfType(layout_of(function_of(access)), accessed_type(access));
+    LLVMValueRef arguments[] = {address, integer(builder, 32, (int64_t)size),
+                                integer(builder, 32, LLVMGetAlignment(access)), integer(builder, 32, space)};
+    LLVMBuildCall2(builder, LLVMFunctionType(LLVMVoidTypeInContext(context), parameters, 4, false),
+                   host_address(context, (const void *)check_access, 0), arguments, 4, "");
+}
+
+static bool move_to_host(LLVMModuleRef module, bool *waits, struct als_bytes *log)
+{
+    LLVMContextRef context = LLVMGetModuleContext(module);
+    LLVMBuilderRef builder = LLVMCreateBuilderInContext(context);
+    FOR_EACH_FUNCTION (function, module) {
+        FOR_EACH_INSTRUCTION (instruction, function) {
+            if (accessed_address(instruction))
+                add_check(builder, instruction);
+        }
+    }
+    LLVMDisposeBuilder(builder);
+    FOR_EACH_FUNCTION (function, module) {
+        if (strncmp(name_of(function), NVVM_PREFIX, strlen(NVVM_PREFIX)) != 0 || !LLVMGetFirstUse(function))
+            continue;
+        void *instruction = find_instruction(name_of(function) + strlen(NVVM_PREFIX), waits);
+        if (!instruction) {
+            als_bytes_printf(log, "the emulator lacks %s\n", name_of(function));
+            return false;
+        }
+        LLVMReplaceAllUsesWith(function, host_address(context, instruction, 0));
+    }
+    FOR_EACH_GLOBAL (variable, module) {
+        if (LLVMIsDeclaration(variable))
+            LLVMReplaceAllUsesWith(variable, host_address(context, shared_memory(), SPACE_LOCAL));
+    }
+    LLVMValueRef entry = LLVMGetNamedFunction(module, ALS_PTX_ENTRY_NAME);
+    LLVMSetFunctionCallConv(entry, LLVMCCallConv);
+    clear_attribute(entry, 1, "byval");
+    char *triple = LLVMGetDefaultTargetTriple();
+    LLVMSetTarget(module, triple);
+    LLVMDisposeMessage(triple);
+    LLVMSetDataLayout(module, "");
+    return true;
+}
+
+static void ignore_diagnostic(LLVMDiagnosticInfoRef info, void *data)
+{
+    (void)info, (void)data;
+}
+
+bool load_emulated(struct emulated_code *code, const struct test_launch *launch,
+                   const struct als_ptx_variant *variant, struct als_bytes *log)
+{
+    *code = (struct emulated_code){LLVMContextCreate()};
+    LLVMContextSetDiagnosticHandler(code->context, ignore_diagnostic, NULL);
+    struct ptx_plan plan = {variant, launch->kernel, ptx_open_machine(variant, log)};
+    LLVMModuleRef module = ptx_compile_kernel(code->context, launch->program, &plan, log);
+    LLVMDisposeTargetMachine(plan.machine);
+    code->needs = plan.needs;
+    if (!module || !move_to_host(module, &code->waits, log))
+        return false;
+
+    LLVMLinkInMCJIT();
+    LLVMInitializeNativeTarget();
+    LLVMInitializeNativeAsmPrinter();
+    struct LLVMMCJITCompilerOptions options;
+    LLVMInitializeMCJITCompilerOptions(&options, sizeof(options));
+    char *message;
+    if (LLVMCreateMCJITCompilerForModule(&code->engine, module, &options, sizeof(options), &message)) {
+        als_bytes_printf(log, "%s\n", message);
+        LLVMDisposeMessage(message);
+        return false;
+    }
+    uint64_t entry = LLVMGetFunctionAddress(code->engine, ALS_PTX_ENTRY_NAME);
+    memcpy((void *)&code->entry, &entry, sizeof(entry));
+    return true;
+}
+
+void unload_emulated(struct emulated_code *code)
+{
+    if (code->engine)
+        LLVMDisposeExecutionEngine(code->engine);
+    LLVMContextDispose(code->context);
+}
+
+void run_emulated(const struct emulated_code *code, struct test_launch *launch)
+{
+    for (struct als_ptx_grid grid = {0};
+         als_ptx_next_grid(launch->kernel, &code->needs, &launch->header, &grid);)
+        run_grid(code, launch, &grid);
+}
+
+bool emulate(struct test_launch *launch, const struct als_ptx_variant *variant, struct als_ptx_needs *needs,
+             struct als_bytes *log)
+{
+    struct emulated_code code;
+    bool loaded = load_emulated(&code, launch, variant, log);
+    if (loaded)
+        run_emulated(&code, launch);
+    if (needs)
+        *needs = code.needs;
+    unload_emulated(&code);
+    return loaded;
+}
