@@ -164,7 +164,7 @@ void mesa_kernel_destroy(struct als_pipe_screen *screen, struct als_pipe_compute
 {
     struct mesa_kernel *kernel = (struct mesa_kernel *)state;
     for (unsigned i = 0; i < kernel->version_count; i++)
-        version_destroy(as_mesa_screen(screen), kernel->versions[i]);
+        shelve(as_mesa_screen(screen), kernel->versions[i]);
     pthread_mutex_destroy(&kernel->lock);
     free(kernel);
 }
