@@ -5,6 +5,7 @@
 #include "compiler/server/crash_trace.h"
 #include "compiler/server/job.h"
 #include "compiler/server/libraries.h"
+#include "util/clock.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -18,7 +19,6 @@
 #include <sys/signalfd.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #define CONTROL STDIN_FILENO
@@ -53,9 +53,7 @@ struct server {
 
 static uint64_t milliseconds_now(void)
 {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (uint64_t)now.tv_sec * 1000 + (uint64_t)now.tv_nsec / 1000000;
+    return als_nanoseconds() / 1000000;
 }
 
 __attribute__((format(printf, 2, 3))) static void report_failure(int report, const char *format, ...)
