@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs piglit's `cl` profile and holds it to wrong_tests.txt.
 
+wrong_on_DEVICE.txt adds to that list for the first device of ALSIKE_DEVICES.
 The run fails on a crash, a timeout, a failure that is not listed there, or a listed one that is gone.
 A test with subtests counts as its subtests, and a listed failure as skipped.
 """
@@ -21,7 +22,9 @@ MESON_SKIP = 77
 
 
 def read_wrong_tests() -> list[str]:
-    lines = (Path(__file__).parent / "wrong_tests.txt").read_text().splitlines()
+    device = os.environ.get("ALSIKE_DEVICES", "").split(",")[0]
+    lists = [Path(__file__).parent / name for name in ("wrong_tests.txt", f"wrong_on_{device}.txt")]
+    lines = [line for path in lists if path.exists() for line in path.read_text().splitlines()]
     return [line for line in lines if line and not line.startswith("#")]
 
 
