@@ -208,10 +208,10 @@ bool emit_arithmetic(struct emitter *emitter, LLVMValueRef instruction, struct p
         return false;
     // A select on one condition takes its operands whole. An operand that is absent repeats the first.
     unsigned count = element_count(LLVMTypeOf(LLVMGetOperand(instruction, 0)));
-    struct parts whole[3];
-    for (unsigned i = 0; i < COUNT_OF(whole); i++)
-        whole[i] =
-            (int)i < LLVMGetNumOperands(instruction) ? operand_parts(emitter, instruction, i) : whole[0];
+    struct parts first = operand_parts(emitter, instruction, 0);
+    struct parts whole[3] = {first, first, first};
+    for (unsigned i = 1; i < COUNT_OF(whole) && (int)i < LLVMGetNumOperands(instruction); i++)
+        whole[i] = operand_parts(emitter, instruction, i);
     for (unsigned element = 0; element < count; element++) {
         struct parts operands[3];
         for (unsigned i = 0; i < COUNT_OF(operands); i++)

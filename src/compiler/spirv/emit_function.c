@@ -87,7 +87,7 @@ static void emit_element_move(struct emitter *emitter, LLVMValueRef instruction,
         int pick = LLVMGetMaskValue(instruction, i);
         unsigned source = pick < 0 ? 0 : (unsigned)pick;
         copy_ids(slice_of(result, picks, i),
-                 slice_of(source < count ? vector : other, count, source % count));
+                 source < count ? slice_of(vector, count, source) : slice_of(other, count, source - count));
     }
 }
 
@@ -165,7 +165,9 @@ static void feed_phis(struct function *function, LLVMBasicBlockRef from, LLVMBas
 static unsigned distinct_successors(LLVMValueRef terminator)
 {
     unsigned count = LLVMGetNumSuccessors(terminator);
-    return count == 2 && LLVMGetSuccessor(terminator, 0) == LLVMGetSuccessor(terminator, 1) ? 1 : count;
+    if (count < 2)
+        return count;
+    return LLVMGetSuccessor(terminator, 0) == LLVMGetSuccessor(terminator, 1) ? 1 : 2;
 }
 
 static void emit_terminator(struct function *function, LLVMBasicBlockRef block)

@@ -113,7 +113,7 @@ static struct parts units_for(struct emitter *emitter, const struct place *place
     if (in_launch_block && place->alignment >= 4)
         size = round_up(size, 4);
     unsigned bytes = value.items[0].bits == 64 && !in_launch_block ? 8 : 4;
-    while (size % bytes || place->alignment < bytes)
+    while (bytes > 1 && (size % bytes || place->alignment < bytes))
         bytes /= 2;
     enum kind kind = bytes == 8                      ? KIND_64
                      : bytes == 4 || in_launch_block ? KIND_32
