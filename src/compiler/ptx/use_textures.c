@@ -17,6 +17,7 @@
 enum {
     ADDRESSING_BITS = 0xe,
     ADDRESS_CLAMP = 4,
+    ADDRESS_MIRRORED_REPEAT = 8,
     FILTER_NEAREST = 0x10,
     FILTER_LINEAR = 0x20,
 };
@@ -185,8 +186,11 @@ void ptx_use_textures(LLVMValueRef function, struct ptx_plan *plan)
             !LLVMIsAConstantInt(LLVMGetOperand(call, SAMPLER_OPERAND)) ||
             !find_image(plan, LLVMGetOperand(call, IMAGE_OPERAND), &image))
             continue;
-        const struct als_ptx_texture *texture =
-            find_texture(&plan->needs, image.argument, settle_sampler(call));
+        uint32_t sampler = settle_sampler(call);
+        // On the edge between two pixels of a mirrored copy, the units take the other one than OpenCL does.
+        if ((sampler & ADDRESSING_BITS) == ADDRESS_MIRRORED_REPEAT && sampler & FILTER_NEAREST)
+            continue;
+        const struct als_ptx_texture *texture = find_texture(&plan->needs, image.argument, sampler);
         if (!texture)
             continue;
         LLVMPositionBuilderBefore(builder, call);
