@@ -132,6 +132,32 @@ static void a_texture_shows_each_write(void **state)
         assert_cl_success(clReleaseMemObject(images[i]));
 }
 
+static void an_image_that_is_read_often_shows_each_write(void **state)
+{
+    struct harness *cl = *state;
+    cl_kernel kernel = make_kernel(cl,
+                                   "kernel void k(global int *out, read_only image2d_t in) {\n"
+                                   "    *out = read_imagei(in, (int2)(600, 500)).x;\n"
+                                   "}",
+                                   "");
+    cl_mem image =
+        clCreateImage2D(cl->context, 0, &(cl_image_format){CL_R, CL_SIGNED_INT32}, 601, 512, 0, NULL, NULL);
+    cl_mem buffer = harness_buffer(cl, sizeof(cl_int), NULL);
+    harness_set_buffer(kernel, 0, buffer);
+    harness_set_buffer(kernel, 1, image);
+    for (cl_int value = 1; value <= 3; value++) {
+        assert_cl_success(clEnqueueWriteImage(cl->queue, image, CL_TRUE, (size_t[]){600, 500, 0},
+                                              (size_t[]){1, 1, 1}, 0, 0, &value, 0, NULL, NULL));
+        for (int reads = 0; reads < 8; reads++) {
+            cl_int found;
+            harness_launch_1d(cl, kernel, 1, 1);
+            harness_read(cl, buffer, sizeof found, &found);
+            assert_int_equal(found, value);
+        }
+    }
+    assert_cl_success(clReleaseMemObject(image));
+}
+
 struct node {
     struct node *next;
     cl_long value;
@@ -201,6 +227,7 @@ int main(void)
         cmocka_unit_test(inline_ptx_and_the_vendors_options_work),
         cmocka_unit_test(results_hold_while_versions_come_and_go),
         cmocka_unit_test(a_texture_shows_each_write),
+        cmocka_unit_test(an_image_that_is_read_often_shows_each_write),
         cmocka_unit_test(a_kernel_follows_the_hosts_pointers),
         cmocka_unit_test(a_group_may_have_all_local_memory),
     };

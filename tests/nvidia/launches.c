@@ -101,6 +101,26 @@ static void a_shadow_is_copied_once_after_each_write(void)
     assert_cl_success(clReleaseMemObject(image));
 }
 
+static void a_2d_image_gets_a_shadow_only_when_it_is_read_often(void)
+{
+    struct harness *cl = open_session();
+    cl_kernel kernel = make_kernel(cl, "kernel void k(global float4 *p, read_only image2d_t image) {\n"
+                                       "    *p = read_imagef(image, (int2)(get_global_id(0)));\n"
+                                       "}");
+    cl_mem image =
+        clCreateImage2D(cl->context, 0, &(cl_image_format){CL_RGBA, CL_FLOAT}, 512, 512, 0, NULL, NULL);
+    harness_set_buffer(kernel, 1, image);
+    const int reads[] = {1, 2, 10, 2, 10}, copies[] = {0, 0, 1, 1, 2};
+    for (int round = 0; round < 5; round++) {
+        assert_cl_success(clEnqueueWriteImage(cl->queue, image, CL_TRUE, (size_t[3]){0}, (size_t[]){1, 1, 1},
+                                              0, 0, (cl_float[4]){0}, 0, NULL, NULL));
+        for (int i = 0; i < reads[round]; i++)
+            harness_launch_1d(cl, kernel, 3, 0);
+        assert_int_equal(test_cuda.array_copies, copies[round]);
+    }
+    assert_cl_success(clReleaseMemObject(image));
+}
+
 static void a_long_wait_sleeps(void)
 {
     struct harness *cl = open_session();
@@ -139,6 +159,7 @@ int main(void)
         test_in_process(local_sizes_make_few_versions),
         test_in_process(hot_code_runs_only_for_the_values_that_it_knows),
         test_in_process(a_shadow_is_copied_once_after_each_write),
+        test_in_process(a_2d_image_gets_a_shadow_only_when_it_is_read_often),
         test_in_process(a_long_wait_sleeps),
         test_in_process(releasing_memory_waits_for_no_kernel),
     };

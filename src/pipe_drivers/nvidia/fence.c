@@ -2,6 +2,7 @@
 
 #include "pipe_drivers/cpu/arithmetic.h"
 #include "pipe_drivers/nvidia/wait.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
 
@@ -50,16 +51,16 @@ enum als_pipe_status gpu_timestamp(struct als_pipe_context *base, uint64_t *nano
 static cuda_result renew_anchor(struct gpu *gpu)
 {
     struct clock_anchor *anchor = &gpu->anchor;
-    if (anchor->nanoseconds && host_nanoseconds() - anchor->nanoseconds < ANCHOR_LIFE_NANOSECONDS)
+    if (anchor->nanoseconds && als_nanoseconds() - anchor->nanoseconds < ANCHOR_LIFE_NANOSECONDS)
         return CUDA_OK;
     cuda_result result = anchor->event ? CUDA_OK : cuda.event_create(&anchor->event, CUDA_EVENT_TIMED);
     // The event's time is within the round trip, which is long if this thread loses its processor.
     for (int tries = 0; tries < ANCHOR_TRIES && result == CUDA_OK; tries++) {
-        uint64_t before = host_nanoseconds();
+        uint64_t before = als_nanoseconds();
         result = cuda.event_record(anchor->event, gpu->service);
         if (result == CUDA_OK)
             result = wait_for_event(anchor->event, &(uint64_t){0});
-        anchor->nanoseconds = result == CUDA_OK ? host_nanoseconds() : 0;
+        anchor->nanoseconds = result == CUDA_OK ? als_nanoseconds() : 0;
         if (anchor->nanoseconds - before < PROMPT_ANCHOR_NANOSECONDS)
             break;
     }

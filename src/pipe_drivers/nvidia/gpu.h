@@ -34,10 +34,11 @@ struct gpu {
     bool has_pools;
 
     _Atomic(cuda_context) context;
-    _Atomic cuda_result loss; // why nothing can run any more
-    cuda_stream service;      // has no kernels or copies, so what it is given ends at once
-    cuda_pool pool;           // or NULL
-    atomic_uint open_batches; // runs of commands that are not yet known to have ended
+    _Atomic cuda_result loss;         // why nothing can run any more
+    cuda_stream service;              // has no kernels or copies, so what it is given ends at once
+    cuda_pool pool;                   // or NULL
+    atomic_uint open_batches;         // runs of commands that are not yet known to have ended
+    atomic_size_t spare_shadow_bytes; // of the images that could be read without one
     struct clock_anchor anchor;
 
     pthread_mutex_t lock; // for starting, and for these lists

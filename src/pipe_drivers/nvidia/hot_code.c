@@ -8,7 +8,7 @@
 #include "alsike/compiler/background.h"
 #include "pipe_drivers/cpu/arithmetic.h"
 #include "pipe_drivers/nvidia/grid.h"
-#include "pipe_drivers/nvidia/wait.h"
+#include "util/clock.h"
 #include "util/debug.h"
 
 // A kernel is hot after a few launches of many work-items, or many launches over some time.
@@ -31,7 +31,7 @@ static void watch(const struct block_layout *layout, struct version *version, co
         history->values[i] = value;
     }
     if (is_first) {
-        history->first_nanoseconds = host_nanoseconds();
+        history->first_nanoseconds = als_nanoseconds();
         history->items = 0;
     }
     history->launches++;
@@ -44,7 +44,7 @@ static bool is_hot(const struct history *history)
 {
     return (history->launches >= FEW_LAUNCHES && history->items >= MANY_ITEMS) ||
            (history->launches >= MANY_LAUNCHES &&
-            host_nanoseconds() - history->first_nanoseconds >= SOME_NANOSECONDS);
+            als_nanoseconds() - history->first_nanoseconds >= SOME_NANOSECONDS);
 }
 
 static void place_order(struct gpu_kernel *kernel, struct version *version, const char *block)

@@ -1,6 +1,8 @@
 // An image is rows of pixels in a resource, which is what copies, fills and a kernel's writes work on. The
 // texture units read such rows in place only for an aligned 1D or 2D image. Any other gets a CUDA array as
 // its shadow, which is copied again when a kernel reads the image after a command that may have written it.
+//
+// The units read an array faster than rows, so a 2D image that is read again and again gets a shadow too.
 
 #include "pipe_drivers/nvidia/texture.h"
 
@@ -22,6 +24,11 @@ enum {
 // Images made from one buffer each add a view, which lasts as long as the buffer.
 #define MAX_VIEWS 16
 
+// Of the shadows that are only for speed.
+#define READS_BEFORE_SHADOW 4
+#define LEAST_SHADOWED_BYTES (1 << 20)
+#define SHADOWS_TAKE_ONE_IN 16 // of the GPU's memory
+
 struct texel_format {
     int format;
     unsigned channel_bytes;
@@ -33,10 +40,13 @@ struct view {
     struct view *next;
     size_t offset;
     struct als_pipe_image_layout layout;
-    cuda_texture textures[SAMPLER_KINDS];
+    cuda_texture textures[2][SAMPLER_KINDS]; // of the rows, and of the shadow
+    bool has_readable_rows;
+    atomic_bool is_written;
+    unsigned reads; // since it was
 
     cuda_array shadow;
-    atomic_bool is_stale;
+    bool shadow_is_current;
     cuda_event copied;
     cuda_stream copier;
 };
@@ -146,9 +156,10 @@ static cuda_result create_shadow(struct view *view)
     };
     if (is_layered(layout) || layout->type == CL_MEM_OBJECT_IMAGE3D)
         shape.size[2] = layout->size[2] * layout->layers;
-    view->is_stale = true;
-    cuda_result result = cuda.event_create(&view->copied, CUDA_EVENT_UNTIMED);
-    return result == CUDA_OK ? cuda.array_create(&view->shadow, &shape) : result;
+    cuda_result result = view->copied ? CUDA_OK : cuda.event_create(&view->copied, CUDA_EVENT_UNTIMED);
+    if (result == CUDA_OK && (result = cuda.array_create(&view->shadow, &shape)) != CUDA_OK)
+        view->shadow = NULL;
+    return result;
 }
 
 static cuda_result add_view(struct gpu *gpu, const struct als_pipe_argument *argument, struct view **added)
@@ -161,7 +172,8 @@ static cuda_result add_view(struct gpu *gpu, const struct als_pipe_argument *arg
                           resource->views,
                           argument->offset,
                           *argument->image};
-    cuda_result result = is_read_in_place(gpu, argument) ? CUDA_OK : create_shadow(view);
+    view->has_readable_rows = is_read_in_place(gpu, argument);
+    cuda_result result = view->has_readable_rows ? CUDA_OK : create_shadow(view);
     if (result == CUDA_OK)
         resource->views = *added = view;
     else
@@ -194,27 +206,40 @@ static cuda_result copy_to_shadow(const struct view *view, cuda_address address,
 static cuda_result refresh_shadow(struct view *view, cuda_address address, cuda_stream stream)
 {
     // Two queues may read an image with no event between them, and only one of them copies it.
-    if (!atomic_exchange(&view->is_stale, false))
+    if (view->shadow_is_current)
         return view->copier == stream ? CUDA_OK : cuda.stream_follow(stream, view->copied, 0);
     view->copier = stream;
     cuda_result result = copy_to_shadow(view, address, stream);
     if (result == CUDA_OK)
         result = cuda.event_record(view->copied, stream);
-    if (result != CUDA_OK)
-        view->is_stale = true;
+    view->shadow_is_current = result == CUDA_OK;
     return result;
 }
 
-static struct cuda_texels describe_texels(const struct gpu *gpu, const struct view *view,
-                                          cuda_address address)
+// Counts a read, and returns whether it is to be of the shadow.
+static bool choose_shadow(struct gpu *gpu, struct view *view, const struct als_pipe_argument *argument)
+{
+    if (atomic_exchange(&view->is_written, false)) {
+        view->reads = 0;
+        view->shadow_is_current = false;
+    }
+    if (!view->has_readable_rows)
+        return true;
+    if (view->reads > READS_BEFORE_SHADOW || ++view->reads <= READS_BEFORE_SHADOW)
+        return view->shadow && view->reads > READS_BEFORE_SHADOW;
+    size_t bytes = view->leftover.bytes;
+    if (!view->shadow && view->layout.type == CL_MEM_OBJECT_IMAGE2D &&
+        !argument->resource->is_shared_virtual && bytes >= LEAST_SHADOWED_BYTES &&
+        gpu->spare_shadow_bytes + bytes <= gpu->caps.global_bytes / SHADOWS_TAKE_ONE_IN &&
+        create_shadow(view) == CUDA_OK)
+        gpu->spare_shadow_bytes += bytes;
+    return view->shadow;
+}
+
+static struct cuda_texels describe_rows(const struct gpu *gpu, const struct view *view, cuda_address address)
 {
     const struct als_pipe_image_layout *layout = &view->layout;
     struct cuda_texels texels = {.reserved = {0}};
-    if (view->shadow) {
-        texels.type = CUDA_TEXELS_IN_ARRAY;
-        texels.array = view->shadow;
-        return texels;
-    }
     size_t row_bytes = layout->size[0] * pixel_bytes(layout);
     texels.address = address;
     texels.format = texel_format(layout->format.channel_type).format;
@@ -258,17 +283,22 @@ static cuda_result find_texture_locked(struct gpu_context *context, const struct
     cuda_result result = view ? CUDA_OK : add_view(context->gpu, argument, &view);
     if (result != CUDA_OK)
         return result;
-    cuda_texture *kept = &view->textures[(sampler & (SAMPLER_NORMALIZED | SAMPLER_ADDRESSING)) +
-                                         (sampler & SAMPLER_LINEAR ? SAMPLER_KINDS / 2 : 0)];
+    bool reads_shadow = choose_shadow(context->gpu, view, argument);
+    size_t kind = (sampler & (SAMPLER_NORMALIZED | SAMPLER_ADDRESSING)) +
+                  (sampler & SAMPLER_LINEAR ? SAMPLER_KINDS / 2 : 0);
+    cuda_texture *kept = &view->textures[reads_shadow][kind];
     if (!*kept) {
-        struct cuda_texels texels = describe_texels(context->gpu, view, address);
+        struct cuda_texels texels = {.type = CUDA_TEXELS_IN_ARRAY, .reserved = {0}};
+        texels.array = view->shadow;
+        if (!reads_shadow)
+            texels = describe_rows(context->gpu, view, address);
         struct cuda_sampling sampling = describe_sampling(view, sampler);
         if ((result = cuda.texture_create(texture, &texels, &sampling, NULL)) != CUDA_OK)
             return result;
         *kept = *texture;
     }
     *texture = *kept;
-    return view->shadow ? refresh_shadow(view, address, context->stream) : CUDA_OK;
+    return reads_shadow ? refresh_shadow(view, address, context->stream) : CUDA_OK;
 }
 
 cuda_result find_texture(struct gpu_context *context, const struct als_pipe_argument *argument,
@@ -283,7 +313,7 @@ cuda_result find_texture(struct gpu_context *context, const struct als_pipe_argu
 void note_write(struct gpu_resource *resource)
 {
     for (struct view *view = resource->views; view; view = view->next)
-        view->is_stale = true;
+        view->is_written = true;
 }
 
 void drop_views(struct gpu *gpu, struct gpu_resource *resource)
@@ -291,9 +321,12 @@ void drop_views(struct gpu *gpu, struct gpu_resource *resource)
     for (struct view *view = resource->views, *next; view; view = next) {
         next = view->next;
         for (size_t i = 0; gpu && i < SAMPLER_KINDS; i++)
-            if (view->textures[i])
-                cuda.texture_destroy(view->textures[i]);
-        if (gpu && view->shadow)
+            for (size_t of_shadow = 0; of_shadow < 2; of_shadow++)
+                if (view->textures[of_shadow][i])
+                    cuda.texture_destroy(view->textures[of_shadow][i]);
+        if (gpu && view->shadow && view->has_readable_rows)
+            gpu->spare_shadow_bytes -= view->leftover.bytes;
+        if (gpu && view->copied)
             gpu_retire(gpu, &view->leftover);
         else
             free(view);

@@ -5,8 +5,7 @@
 #include "pipe_drivers/nvidia/wait.h"
 
 #include "pipe_drivers/cpu/arithmetic.h"
-
-#include <time.h>
+#include "util/clock.h"
 
 // In nanoseconds.
 enum {
@@ -18,13 +17,6 @@ enum {
 };
 
 #define NAPS_PER_WAIT 16
-
-uint64_t host_nanoseconds(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return ((uint64_t)now.tv_sec * 1000000000) + (uint64_t)now.tv_nsec;
-}
 
 // 0 to spin.
 static uint64_t choose_nap(uint64_t waited, uint64_t forecast)
@@ -39,10 +31,10 @@ static uint64_t choose_nap(uint64_t waited, uint64_t forecast)
 
 cuda_result wait_for_event(cuda_event event, uint64_t *forecast)
 {
-    uint64_t start = host_nanoseconds(), waited = 0;
+    uint64_t start = als_nanoseconds(), waited = 0;
     cuda_result result;
     while ((result = cuda.event_query(event)) == CUDA_NOT_READY) {
-        waited = host_nanoseconds() - start;
+        waited = als_nanoseconds() - start;
         uint64_t nap = choose_nap(waited, *forecast);
         if (nap)
             nanosleep(&(struct timespec){.tv_nsec = (long)nap}, NULL);

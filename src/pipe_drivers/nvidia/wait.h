@@ -3,7 +3,5 @@
 
 #include "pipe_drivers/nvidia/cuda.h"
 
-uint64_t host_nanoseconds(void);
-
 // `forecast` is how long the last wait of this kind took, or 0. It is updated.
 cuda_result wait_for_event(cuda_event event, uint64_t *forecast);
