@@ -251,16 +251,20 @@ static void neighbouring_halves_are_apart(void **state)
 {
     if (!harness_supports(*state, "cl_ext_float_atomics") || !harness_supports(*state, "cl_khr_fp16"))
         skip();
-    const char *source = "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
-                         "kernel void k(global atomic_half *cells) {\n"
-                         "    if (get_global_id(0) % 20) return;\n"
-                         "    atomic_fetch_add(cells, 1.0h);\n"
-                         "    atomic_fetch_max(cells + 1, (half)get_group_id(0));\n"
-                         "    atomic_exchange(cells + 2, -2.0h);\n"
-                         "}\n";
-    cl_half cells[4] = {0};
+    const char *source =
+        "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+        "kernel void k(global atomic_half *cells) {\n"
+        "    if (get_global_id(0) % 20) return;\n"
+        "    atomic_fetch_add(cells, 1.0h);\n"
+        "    atomic_fetch_max(cells + 1, (half)get_group_id(0));\n"
+        "    atomic_exchange(cells + 2, -2.0h);\n"
+        "    atomic_store(cells + 4, 3.0h);\n"
+        "    atomic_store_explicit(cells + 5, atomic_load(cells + 4), memory_order_release);\n"
+        "}\n";
+    cl_half cells[6] = {0};
     run_on_cells(*state, source, "-cl-std=CL3.0", cells, sizeof cells);
-    assert_memory_equal(cells, ((cl_half[]){0x63d0, 0x5e3c, 0xc000, 0}), sizeof cells); // 1000, 399, -2
+    // 1000, 399, -2, 0, 3 and 3
+    assert_memory_equal(cells, ((cl_half[]){0x63d0, 0x5e3c, 0xc000, 0, 0x4200, 0x4200}), sizeof cells);
 }
 
 #define FLAVOUR(name, ...)                                                                                   \

@@ -106,12 +106,18 @@
     FETCH(or, space, type, type)                                                                             \
     FETCH(xor, space, type, type)
 
+// Clang's own declarations of atomic_store give the new value of a half the atomic type.
+#define MISDECLARED_STORE(space)                                                                             \
+    THREE_FORMS(void, atomic_store, (volatile space atomic_half * object, atomic_half value),                \
+                STORE((space ushort *)object, *(private ushort *)&value))
+
 #define IN_SPACE(space)                                                                                      \
     INTEGER(space, int, uint)                                                                                \
     INTEGER(space, uint, uint)                                                                               \
     INTEGER(space, long, ulong)                                                                              \
     INTEGER(space, ulong, ulong)                                                                             \
     NUMBER(space, half, ushort)                                                                              \
+    MISDECLARED_STORE(space)                                                                                 \
     NUMBER(space, float, uint)                                                                               \
     NUMBER(space, double, ulong)                                                                             \
     FETCH(add, space, uintptr_t, ptrdiff_t)                                                                  \
