@@ -8,6 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -154,12 +155,24 @@ static void units_stay_in_their_nodes(void **state)
     rmdir(root);
 }
 
+static void follows_the_limit_on_data(void **state)
+{
+    (void)state;
+    uint64_t half = find_host_limits().memory_bytes / 2;
+    struct rlimit before;
+    assert_int_equal(getrlimit(RLIMIT_DATA, &before), 0);
+    assert_int_equal(setrlimit(RLIMIT_DATA, &(struct rlimit){half, before.rlim_max}), 0);
+    uint64_t found = find_host_limits().memory_bytes;
+    assert_int_equal(setrlimit(RLIMIT_DATA, &before), 0);
+    assert_int_equal(found, half);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(local_sizes_divide_any_range),     cmocka_unit_test(local_sizes_fill_the_lanes),
         cmocka_unit_test(cuts_into_long_runs_that_balance), cmocka_unit_test(follows_control_groups),
-        cmocka_unit_test(units_stay_in_their_nodes),
+        cmocka_unit_test(follows_the_limit_on_data),        cmocka_unit_test(units_stay_in_their_nodes),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 // The file's first or second number. 0 stands for no limit: a missing file, "max" or -1.
@@ -98,6 +99,14 @@ void apply_control_groups(struct host_limits *limits, const char *membership, co
     fclose(file);
 }
 
+// Batch systems without control groups hold a job to its memory in this way.
+static void apply_resource_limit(struct host_limits *limits, int resource)
+{
+    struct rlimit limit;
+    if (getrlimit(resource, &limit) == 0 && limit.rlim_cur < limits->memory_bytes)
+        limits->memory_bytes = limit.rlim_cur;
+}
+
 struct host_limits find_host_limits(void)
 {
     cpu_set_t allowed;
@@ -109,5 +118,7 @@ struct host_limits find_host_limits(void)
         .memory_bytes = (uint64_t)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE),
     };
     apply_control_groups(&limits, "/proc/self/cgroup", "/sys/fs/cgroup");
+    apply_resource_limit(&limits, RLIMIT_AS);
+    apply_resource_limit(&limits, RLIMIT_DATA);
     return limits;
 }
