@@ -26,34 +26,51 @@ class Suite:
     name: str
     program: Path
     options: list[str]
+    further: dict[str, str]  # more options, by patterns of test names
     patterns: list[str]
+    exceptions: list[str]
+    name_first: bool
+    reports: bool
+    memory_mb: int | None
     folder: Path  # for its record and its logs
 
     def list_tests(self) -> list[str]:
-        if self.name == "conversions":
+        if self.program.name == "test_conversions":
             return conversion_names()
         listing = subprocess.run([self.program, "--list"], capture_output=True, text=True, check=True).stdout
         names = [line.strip() for line in listing.splitlines() if line.startswith("\t")]
-        return [name for name in names if matches(name, self.patterns)]
+        return [name for name in names if matches(name, self.patterns) and not matches(name, self.exceptions)]
+
+    def options_for(self, test: str) -> list[str]:
+        further = (options for patterns, options in self.further.items() if matches(test, patterns.split()))
+        return self.options + next(further, "").split()
 
     def load_results(self) -> dict[str, str]:
+        """Leaves out those of tests whose options have changed."""
         path = self.folder / "results.json"
-        record = json.loads(path.read_text()) if path.exists() else {}
-        return dict(record["results"]) if record.get("options") == self.options else {}
+        record = json.loads(path.read_text()) if path.exists() else {"results": {}}
+        return {
+            test: result
+            for test, result in record["results"].items()
+            if record.get("further", {}).get(test, record["options"]) == self.options_for(test)
+        }
 
     def save_results(self, results: dict[str, str]) -> None:
         self.folder.mkdir(parents=True, exist_ok=True)
+        further = {test: self.options_for(test) for test in results if self.options_for(test) != self.options}
         draft = self.folder / "results.draft"
-        draft.write_text(json.dumps({"options": self.options, "results": results}, indent=1))
+        draft.write_text(json.dumps({"options": self.options, "further": further, "results": results}, indent=1))
         draft.replace(self.folder / "results.json")
 
     def run_test(self, test: str, timeout: float) -> str:
         report = self.folder / "report.json"
         report.unlink(missing_ok=True)
+        words = [test, *self.options_for(test)] if self.name_first else [*self.options_for(test), test]
+        limit = ["prlimit", f"--data={self.memory_mb << 20}"] if self.memory_mb else []
         with (self.folder / f"{test}.log").open("w") as log:
             try:
                 status = subprocess.run(
-                    [self.program, *self.options, test],
+                    [*limit, self.program, *words],
                     cwd=self.program.parent,
                     env=os.environ | {"CL_CONFORMANCE_RESULTS_FILENAME": str(report)},
                     stdin=subprocess.DEVNULL,
@@ -65,6 +82,9 @@ class Suite:
                 return "timeout"
         if status < 0:
             return signal.Signals(-status).name
+        if not self.reports:
+            passed = status == 0 and b"PASSED 1 of 1 test suites" in (self.folder / f"{test}.log").read_bytes()
+            return "pass" if passed else "fail"
         # A suite that dislikes its arguments prints its help and exits with 0, but writes no report.
         if status or not report.exists():
             return "fail"
@@ -98,7 +118,12 @@ def read_suites(build: Path, results: Path, full: bool) -> list[Suite]:
             program=programs / entry["program"],
             options=entry.get("arguments", "").split()
             + ([] if full else entry.get("reductions", "").split()),
+            further={} if full else entry.get("further", {}),
             patterns=entry.get("tests", ["*"]),
+            exceptions=entry.get("except", []),
+            name_first=entry.get("name_first", False),
+            reports=entry.get("reports", True),
+            memory_mb=None if full else entry.get("memory_mb"),
             folder=results / name,
         )
         for name, entry in table.items()
@@ -138,7 +163,8 @@ def print_summary(suites: list[Suite]) -> bool:
                 result = "fail"
             counts[result] += 1
         options = f"`{' '.join(suite.options)}`" if suite.options else ""
-        cells = [suite.name, options, *(counts[result] for result in ("pass", "fail", "skip", "not run"))]
+        options += " and more" if suite.further else ""
+        cells = [suite.name, options.removeprefix(" and "), *(counts[result] for result in ("pass", "fail", "skip", "not run"))]
         print("|", " | ".join(map(str, cells)), "|")
         total += counts
     print("", *problems, sep="\n")
