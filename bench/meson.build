@@ -2,7 +2,7 @@ subdir('kernels')
 
 # The parts that judge results, which have tests of their own.
 bench_judging = declare_dependency(
-  link_with: static_library('bench_judging', files('plan.c', 'scores.c', 'verify.c'), dependencies: opencl),
+  link_with: static_library('bench_judging', files('plan.c', 'scores.c', 'shares.c', 'verify.c'), dependencies: opencl),
   include_directories: include_directories('.'),
   dependencies: [opencl, cc.find_library('m')],
 )

@@ -28,7 +28,7 @@ static void black_scholes(struct plan *plan)
                                       (HIGHEST_PRICE + HIGHEST_STRIKE) * (roundings(32).relative + 7.5e-8)};
     float *calls = expect_floats(plan, count, tolerance);
     float *puts = expect_floats(plan, count, tolerance);
-    for (int i = 0; i < count; i++) {
+    FOR_SHARED (plan, int, i, count) {
         double price = prices[i], t = years[i];
         double spread = volatility * sqrt(t), discounted = strikes[i] * exp(-rate * t);
         double d1 = log(price / discounted) / spread + spread / 2;
@@ -52,7 +52,7 @@ static void softmax(struct plan *plan)
     // A weight errs by 8 roundings from its exponent, which is up to 8, and 6 from exp. So does the sum,
     // which adds 15 of its own. The reciprocal and the product add 6.
     float *out = expect_floats(plan, rows * COLUMNS, roundings(14 + 14 + 15 + 6));
-    for (size_t row = 0; row < rows; row++) {
+    FOR_SHARED (plan, size_t, row, rows) {
         double weights[COLUMNS], sum = 0;
         for (int i = 0; i < COLUMNS; i++) {
             weights[i] = exp((double)in[row * COLUMNS + i]);
@@ -80,7 +80,7 @@ static void haversine(struct plan *plan)
     // `a` errs by 18 ulp and its root by 10. The root is under 0.75, where asin magnifies that by 1.4 and
     // adds 4. The reference, also in double, gets the remaining 6.
     double *distances = expect_doubles(plan, count, (struct tolerance){.relative = 24 * DBL_EPSILON});
-    for (size_t i = 0; i < (size_t)count; i++) {
+    FOR_SHARED (plan, size_t, i, (size_t)count) {
         double north = sin(0.5 * (places[2 * i] - latitude)),
                east = sin(0.5 * (places[2 * i + 1] - longitude));
         double a = north * north + cos(latitude) * cos(places[2 * i]) * east * east;
@@ -99,7 +99,7 @@ static void weibull(struct plan *plan)
     // and the reference add 16.
     double *densities =
         expect_doubles(plan, count, (struct tolerance){.relative = (16 * 4.3 + 16) * DBL_EPSILON});
-    for (int i = 0; i < count; i++) {
+    FOR_SHARED (plan, int, i, count) {
         double x = samples[i] / scale, power = pow(x, shape - 1);
         densities[i] = shape / scale * power * exp(-power * x);
     }

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "plan.h"
+#include "shares.h"
 
 struct bench_case {
     const char *name; // also the name of its file in kernels/

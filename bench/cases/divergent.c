@@ -24,7 +24,7 @@ static void mandelbrot(struct plan *plan)
     int side = scaled_side(plan, 512, 2, 16);
     float left = -2, top = -1.25f, step = 2.5f / (float)side;
     uint32_t *counts = expect_words(plan, (size_t)side * side);
-    for (int y = 0; y < side; y++) {
+    FOR_SHARED (plan, int, y, side) {
         for (int x = 0; x < side; x++)
             counts[y * side + x] = escape_time(left + (float)x * step, top + (float)y * step, LIMIT);
     }
@@ -133,7 +133,7 @@ static void ray_tracer(struct plan *plan)
 
     // The error of the point that is hit, over the radius, bounds the normal's and so the colour's.
     float *image = expect_floats(plan, (size_t)side * side * 4, (struct tolerance){.absolute = 5e-4});
-    for (int y = 0; y < side; y++) {
+    FOR_SHARED (plan, int, y, side) {
         for (int x = 0; x < side; x++) {
             float *pixel = &image[((size_t)y * side + x) * 4];
             if (!trace(spheres, (x + 0.5) / side - 0.5, (y + 0.5) / side - 0.5, pixel))

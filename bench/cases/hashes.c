@@ -72,8 +72,8 @@ static void sha256(struct plan *plan)
     sha256_constants(constants);
     uint32_t *messages = random_bytes(plan, words * sizeof *messages);
     uint32_t *digests = expect_words(plan, words);
-    for (size_t i = 0; i < words; i += STATE_WORDS)
-        sha256_digest(&digests[i], &messages[i], constants);
+    FOR_SHARED (plan, size_t, i, count)
+        sha256_digest(&digests[i * STATE_WORDS], &messages[i * STATE_WORDS], constants);
     LAUNCH("sha256", {count}, {64}, {BUFFER(digests), BUFFER(messages), BUFFER(constants)});
 }
 
@@ -95,7 +95,7 @@ static void monte_carlo(struct plan *plan)
     };
     int count = scaled(plan, 1 << 14, 256);
     uint32_t *hits = expect_words(plan, count);
-    for (int i = 0; i < count; i++) {
+    FOR_SHARED (plan, int, i, count) {
         for (int sample = 0; sample < SAMPLES; sample++)
             hits[i] += sample_is_inside(i, sample, SEED);
     }

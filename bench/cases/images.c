@@ -23,7 +23,7 @@ static double waves(struct image image, size_t pixel, int channel)
 static uint8_t *wave_bytes(struct plan *plan, struct image image, int channels)
 {
     uint8_t *bytes = plan_input(plan, pixel_count(image) * channels);
-    for (size_t i = 0; i < pixel_count(image) * channels; i++)
+    FOR_SHARED (plan, size_t, i, pixel_count(image) * channels)
         bytes[i] = (uint8_t)lrint(255 * waves(image, i / channels, (int)(i % channels)));
     return bytes;
 }
@@ -74,7 +74,7 @@ static void image_blur(struct plan *plan)
         weights[i / SIDE][i % SIDE] = (float)(binomials[i / SIDE] * binomials[i % SIDE]) / 256;
     // A write may err by 0.6 of a step.
     uint8_t *out = expect_bytes_within(plan, 4 * pixel_count(image), 1);
-    for (size_t i = 0; i < 4 * pixel_count(image); i++) {
+    FOR_SHARED (plan, size_t, i, 4 * pixel_count(image)) {
         int x = (int)(i / 4 % width), y = (int)(i / 4 / width);
         double sum = 0;
         for (int down = 0; down < SIDE; down++) {
@@ -96,7 +96,7 @@ static void image_resize(struct plan *plan)
     uint8_t *in = wave_bytes(plan, small, 4);
     // The two fractions cost a quarter of a step, and the write 0.6.
     uint8_t *out = expect_bytes_within(plan, 4 * pixel_count(large), 1);
-    for (size_t i = 0; i < 4 * pixel_count(large); i++) {
+    FOR_SHARED (plan, size_t, i, 4 * pixel_count(large)) {
         int x = (int)(i / 4 % width), y = (int)(i / 4 / width);
         double place[3] = {(x + 0.5) * 5 / 8, (y + 0.5) * 5 / 8};
         out[i] = (uint8_t)lrint(filter(small, in, place, (int)(i % 4)));
@@ -110,13 +110,13 @@ static void image_rotate(struct plan *plan)
     float sine = sinf(0.4f), cosine = cosf(0.4f);
     struct image image = {PIXEL_GREY_FLOAT, side, side, 1};
     float *in = plan_input(plan, pixel_count(image) * sizeof *in);
-    for (size_t i = 0; i < pixel_count(image); i++)
+    FOR_SHARED (plan, size_t, i, pixel_count(image))
         in[i] = (float)waves(image, i, 0);
     // At the border neighbours differ by up to 1. Each of two coordinates loses its fraction's ninth bit, and
     // has three roundings.
     struct tolerance tolerance = {.absolute = 2 * (0x1p-8 + side * roundings(3).relative)};
     float *out = expect_floats(plan, pixel_count(image), tolerance);
-    for (int y = 0; y < side; y++) {
+    FOR_SHARED (plan, int, y, side) {
         for (int x = 0; x < side; x++) {
             double centre = side / 2.0, right = x + 0.5 - centre, down = y + 0.5 - centre;
             double place[3] = {centre + right * cosine - down * sine, centre + right * sine + down * cosine};
@@ -138,7 +138,7 @@ static void image_volume(struct plan *plan)
     uint8_t *in = wave_bytes(plan, volume, 1);
     // Three fractions, each of a difference under 1/8.
     float *out = expect_floats(plan, (size_t)side * side, (struct tolerance){.absolute = 3 * 0x1p-8 / 8});
-    for (int y = 0; y < side; y++) {
+    FOR_SHARED (plan, int, y, side) {
         for (int x = 0; x < side; x++) {
             double sum = 0;
             for (int i = 0; i < STEPS; i++) {

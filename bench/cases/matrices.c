@@ -8,8 +8,9 @@ static void matrix_product(struct plan *plan, int side, int work)
     float *a = random_floats(plan, n * n, 0, 1);
     float *b = random_floats(plan, n * n, 0, 1);
     float *c = expect_floats(plan, n * n, roundings(side));
-    double *sums = plan_allocate(plan, n * sizeof *sums);
-    for (size_t row = 0; row < n; row++) {
+    double *all_sums = plan_allocate(plan, MAX_SHARES * n * sizeof *all_sums);
+    FOR_SHARED (plan, size_t, row, n) {
+        double *sums = all_sums + share.number * n;
         for (size_t k = 0; k < n; k++) {
             for (size_t column = 0; column < n; column++)
                 sums[column] += (double)a[row * n + k] * b[k * n + column];
@@ -43,7 +44,7 @@ static void gemv_rows(struct plan *plan)
     float *matrix = random_floats(plan, (size_t)rows * columns, 0, 1);
     float *x = random_floats(plan, columns, 0, 1);
     float *y = expect_floats(plan, rows, roundings(columns));
-    for (int row = 0; row < rows; row++) {
+    FOR_SHARED (plan, int, row, rows) {
         double sum = 0;
         for (int j = 0; j < columns; j++)
             sum += (double)matrix[(size_t)row * columns + j] * x[j];

@@ -11,7 +11,7 @@ static void alpha_blend(struct plan *plan)
     uint8_t *back = random_bytes(plan, size);
     uint8_t *out = expect_bytes(plan, size);
     // A whole number over 255 is at least 1/510 from a tie, and float errs by far less.
-    for (size_t i = 0; i < size; i++) {
+    FOR_SHARED (plan, size_t, i, size) {
         int alpha = front[i | 3];
         out[i] = (uint8_t)((front[i] * alpha + back[i] * (255 - alpha) + 127) / 255);
     }

@@ -44,7 +44,7 @@ static void nearest_centre(struct plan *plan)
     float *points = random_whole_numbers(plan, (size_t)count * FEATURES);
     float *centres = random_whole_numbers(plan, (size_t)CENTRES * FEATURES);
     uint32_t *labels = expect_words(plan, count);
-    for (int point = 0; point < count; point++) {
+    FOR_SHARED (plan, int, point, count) {
         double nearest = INFINITY;
         for (int centre = 0; centre < CENTRES; centre++) {
             double squared = 0;

@@ -59,7 +59,7 @@ static void convolution(struct plan *plan)
     float *in = random_floats(plan, (size_t)width * height, 0, 1);
     float *filter = random_floats(plan, TAPS, 0.01f, 0.03f);
     float *out = expect_floats(plan, (size_t)width * height, roundings(TAPS));
-    for (int y = 0; y < height; y++) {
+    FOR_SHARED (plan, int, y, height) {
         for (int x = 0; x < width; x++) {
             double sum = 0;
             for (int j = 0; j < SPAN; j++) {
@@ -85,7 +85,7 @@ static void fir_tiled(struct plan *plan)
     float *in = random_floats(plan, count + TAPS - 1, 0, 1);
     float *taps = random_floats(plan, TAPS, 0.01f, 0.05f);
     float *out = expect_floats(plan, count, roundings(TAPS));
-    for (int i = 0; i < count; i++) {
+    FOR_SHARED (plan, int, i, count) {
         double sum = 0;
         for (int k = 0; k < TAPS; k++)
             sum += (double)taps[k] * in[i + k];

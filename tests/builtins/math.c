@@ -99,8 +99,13 @@ static bool check_case(struct harness *cl, size_t index, const struct sweep *swe
     const struct number_type *type = &number_types[sweep->type];
     const char *expression = math_cases[index].expression;
     float bound = math_cases[index].bounds[sweep->type - HALF];
-    bool is_estimate = strstr(expression, "native_") && harness_supports(cl, "cl_nv_compiler_options");
+    bool is_nvidia = harness_supports(cl, "cl_nv_compiler_options");
+    bool is_estimate = is_nvidia && strstr(expression, "native_");
     bound = is_estimate ? ESTIMATE_BOUND : bound;
+    // Only an option rounds these correctly there. The specification allows 2.5 and 3.
+    if (is_nvidia && sweep->type == FLOAT &&
+        (strcmp(expression, "x / y") == 0 || strcmp(expression, "sqrt(x)") == 0))
+        bound = 2;
     // One row of the pairs of special values has them all.
     size_t specials = special_count(type), checked = 0, failures = 0;
     bool unary = !strstr(expression, "x, y") && !strstr(expression, "x, n") && !strstr(expression, "x / y");
