@@ -24,6 +24,9 @@ unit_test = declare_dependency(
 # The programs that hold on any device, by name. They skip what the device does not offer.
 device_tests = {}
 
+# `./dev build --mesa` puts the module and Mesa's drm-shims here.
+mesa_folder = meson.project_build_root() / 'src/compiler/server'
+
 python = find_program('python3')
 clinfo = find_program('clinfo', required: false)
 

@@ -11,8 +11,6 @@ test('mesa guards',
   executable('guards', 'guards.c', '../../src/pipe_drivers/mesa/module/guard.c',
     dependencies: [unit_test, util, llvm], link_args: mesa_guard_link_argument, override_options: 'b_ndebug=false'))
 
-# `./dev build --mesa` puts the module and Mesa's drm-shims here.
-mesa_folder = meson.project_build_root() / 'src/compiler/server'
 if not import('fs').exists(mesa_folder / 'alsike-mesa.so')
   subdir_done()
 endif
