@@ -49,7 +49,7 @@ unpack_libdrm() {
 configure_mesa() {
     [[ ! -e $mesa_folder/build.ninja ]] || return 0
     local python=$mesa_needs_folder/python options=(-Dmesa=enabled -Dtests=disabled)
-    say "Mesa's first build takes about 15 minutes of processor time"
+    say "Mesa's first build takes about 20 minutes of processor time"
     install_python_tools "$python" "${mesa_python_tools[@]}"
     fetch_mesa_source
     unpack_libdrm

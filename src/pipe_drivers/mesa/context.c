@@ -2,9 +2,9 @@
 
 #include "pipe_drivers/mesa/launch.h"
 #include "pipe_drivers/mesa/screen.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
-#include <time.h>
 
 struct mesa_context {
     struct als_pipe_context base;
@@ -44,9 +44,7 @@ static enum als_pipe_status run_timestamp(struct engine *engine, struct task *ta
     (void)log;
     if (!engine_drain(engine))
         return ALS_PIPE_DEVICE_LOST;
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    *((struct timestamp_task *)task)->nanoseconds = ((uint64_t)now.tv_sec * 1000000000) + now.tv_nsec;
+    *((struct timestamp_task *)task)->nanoseconds = als_nanoseconds();
     return ALS_PIPE_OK;
 }
 
