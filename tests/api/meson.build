@@ -31,7 +31,7 @@ foreach name : ['buffers', 'events', 'images', 'objects', 'scheduling', 'svm']
   endif
 endforeach
 
-foreach name : ['process', 'separate_memory', 'streams']
+foreach name : ['process', 'random_chains', 'separate_memory', 'streams']
   program = executable(name, name + '.c',
     c_args: '-DREMOTE_LIBRARY="@0@"'.format(remote_library.full_path()),
     dependencies: [harness, cc.find_library('dl', required: false)],

@@ -146,15 +146,26 @@ static void copies_on_one_queue_overlap_a_kernel_on_another(void **state)
     assert_cl_success(clReleaseEvent(held) | clReleaseEvent(follower) | clReleaseMemObject(buffer));
 }
 
+static void CL_CALLBACK note_destruction(cl_mem memory, void *is_destroyed)
+{
+    (void)memory;
+    *(atomic_bool *)is_destroyed = true;
+}
+
 static void work_proceeds_without_a_flush(void **state)
 {
     (void)state;
-    _Atomic int result = 0;
+    // The buffer lasts until the read has completed.
+    cl_mem buffer = MADE(clCreateBuffer(context, 0, sizeof(int), NULL, &status));
+    atomic_bool is_destroyed = false;
+    int result = 0;
+    assert_cl_success(clSetMemObjectDestructorCallback(buffer, note_destruction, &is_destroyed));
     assert_cl_success(clEnqueueTask(queue, count, 0, NULL, NULL));
-    assert_cl_success(
-        clEnqueueReadBuffer(queue, counter, CL_FALSE, 0, sizeof(int), (void *)&result, 0, NULL, NULL));
-    assert_eventually(result == 1);
-    assert_cl_success(clFinish(queue));
+    assert_cl_success(clEnqueueCopyBuffer(queue, counter, buffer, 0, 0, sizeof(int), 0, NULL, NULL));
+    assert_cl_success(clEnqueueReadBuffer(queue, buffer, CL_FALSE, 0, sizeof(int), &result, 0, NULL, NULL));
+    assert_cl_success(clReleaseMemObject(buffer));
+    assert_eventually(is_destroyed);
+    assert_int_equal(result, 1);
 }
 
 static void a_write_sees_what_an_earlier_read_left_on_the_host(void **state)
