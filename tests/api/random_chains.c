@@ -106,7 +106,7 @@ static void every_command_sees_the_one_before(void **state)
     assert_cl_success(clGetDeviceIDs(harness_platform(), CL_DEVICE_TYPE_ALL, MAX_DEVICES, devices, &count));
     count = count < MAX_DEVICES ? count : MAX_DEVICES;
     chain.context = MADE(clCreateContext(NULL, count, devices, NULL, NULL, &status));
-    cl_command_queue queues[MAX_DEVICES * QUEUES_PER_DEVICE];
+    cl_command_queue queues[MAX_DEVICES * QUEUES_PER_DEVICE] = {0};
     cl_uint queue_count = count * QUEUES_PER_DEVICE;
     for (cl_uint i = 0; i < queue_count; i++)
         queues[i] = MADE(clCreateCommandQueue(chain.context, devices[i / QUEUES_PER_DEVICE],

@@ -281,6 +281,7 @@ static size_t free_bytes = SIZE_MAX;
 
 // The linker sends the library's writes through here.
 ssize_t real_write(int descriptor, const void *data, size_t size) __asm__("__real_write");
+// NOLINTNEXTLINE(misc-use-internal-linkage): the linker must see it.
 ssize_t write_to_small_disk(int descriptor, const void *data, size_t size) __asm__("__wrap_write");
 
 ssize_t write_to_small_disk(int descriptor, const void *data, size_t size)

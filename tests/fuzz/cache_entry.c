@@ -28,6 +28,7 @@ static void make_folder(void)
     atexit(remove_folder);
     home = open(".", O_PATH);
     cache.folder = open(folder, O_PATH);
+    EXPECT(cache.folder >= 0);
     entry_file = openat(cache.folder, ENTRY_NAME, O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
     int header = openat(cache.folder, "h", O_WRONLY | O_CREAT, S_IRUSR | S_IWUSR);
     EXPECT(header >= 0 && write_exactly(header, INCLUDED_TEXT, strlen(INCLUDED_TEXT)) && close(header) == 0);

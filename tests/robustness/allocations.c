@@ -138,7 +138,7 @@ static void use_svm(cl_context context, cl_command_queue queue)
     } while (is_retried(__LINE__));
     RUN(queue, clEnqueueSVMMemFill(queue, shared, &(int){7}, sizeof(int), 64, 0, NULL, NULL));
     DO(clEnqueueSVMMap(queue, CL_TRUE, CL_MAP_READ, shared, 64, 0, NULL, NULL));
-    CHECK(shared[15] == 7);
+    CHECK(shared && shared[15] == 7);
     RUN(queue, clEnqueueSVMUnmap(queue, shared, 0, NULL, NULL));
     clSVMFree(context, shared);
 }

@@ -35,7 +35,7 @@ long live_allocations(void)
 
 static bool fails(void)
 {
-    if (countdown < 0 || countdown-- != 0)
+    if (countdown < 0 || atomic_fetch_sub(&countdown, 1) != 0)
         return false;
     errno = ENOMEM;
     return true;

@@ -24,13 +24,17 @@ class Trace(unittest.TestCase):
     def run_traced(self, trace, *arguments, **settings):
         environment = {**os.environ, "ALSIKE_TRACE": trace, **settings}
         environment.pop("ALSIKE_DEVICES", None)
-        result = subprocess.run([APPLICATION, *arguments], env=environment, cwd=self.folder, capture_output=True)
+        result = subprocess.run(
+            [APPLICATION, *arguments], env=environment, cwd=self.folder, capture_output=True
+        )
         self.assertEqual((result.returncode, result.stdout), (0, b""), result.stderr)
         return result.stderr.decode()
 
     def read_spans(self):
         events = json.loads((self.folder / "trace.json").read_bytes())
-        self.names = {event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"}
+        self.names = {
+            event["tid"]: event["args"]["name"] for event in events if event["name"] == "thread_name"
+        }
         return [event for event in events if event["ph"] == "X"]
 
     def timeline(self, *arguments, **settings):
@@ -94,7 +98,9 @@ class Trace(unittest.TestCase):
             self.run_traced("no/such.json"),
             "alsike: cannot write the trace to no/such.json: No such file or directory\n",
         )
-        self.assertRegex(self.run_traced("trace.json", "limit"), r"\Aalsike: cannot write .*: File too large\n\Z")
+        self.assertRegex(
+            self.run_traced("trace.json", "limit"), r"\Aalsike: cannot write .*: File too large\n\Z"
+        )
         self.assertGreater(len(self.read_spans()), 10)
 
     def test_an_empty_setting_is_off(self):
