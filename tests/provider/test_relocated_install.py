@@ -35,7 +35,9 @@ def main(build, example):
             subprocess.run([translator, "--version"], check=True, capture_output=True)
 
         (offline,) = moved.rglob("alsike-cc")
-        subprocess.run([offline, "--report", "-"], input=b"kernel void k() {}", check=True, capture_output=True)
+        subprocess.run(
+            [offline, "--report", "-"], input=b"kernel void k() {}", check=True, capture_output=True
+        )
 
         # It was the installed compiler that did the work, and not the one in the build folder.
         (compiler,) = moved.rglob("alsike-compiler")

@@ -15,7 +15,8 @@ global int launches = 2;
 constant float table[] = {1, 2, 3, 4};
 float load(float *p) { return to_local(p) ? *p : 2 * *p; }
 kernel void inner(global float *out) { out[get_global_id(0)] += table[get_global_id(0) % 4]; }
-kernel void everything(global float *out, local float *shared, setup s, read_only image2d_t image, sampler_t how)
+kernel void everything(global float *out, local float *shared, setup s,
+                       read_only image2d_t image, sampler_t how)
 {
     local float tile[64];
     float own[40];
@@ -95,7 +96,9 @@ class Outputs(ScratchCase):
             p[i] *= most - 2 + convert_char_sat(-1000 - i) + 128;
         }"""
         self.compile("--emit=spirv", self.write("scale.cl", source))
-        self.assertEqual(self.run_program(self.runner, "scale.spv", "", "scale", "4", "4", "4").stdout, TRIPLED)
+        self.assertEqual(
+            self.run_program(self.runner, "scale.spv", "", "scale", "4", "4", "4").stdout, TRIPLED
+        )
         source = "kernel void k(global int *p, read_only image2d_t i) { *p = get_image_channel_order(i); }"
         refusal = self.run_program(self.compiler, "--emit=spirv", self.write("k.cl", source), status=1).stderr
         self.assertIn("cannot write the built-in function _Z23get_image_channel_order", refusal)
@@ -115,7 +118,11 @@ class Outputs(ScratchCase):
         self.assertIn("no stage 'polished', only normalised, specialised, prepared, vectorized", refusal)
 
     def test_assembly_of_each_processor(self):
-        for arch, pattern in [("sse2", r"\tsubps\t"), ("avx512", r"vsubps.*%zmm"), ("neon", r"fsub\tv\d+\.4s")]:
+        for arch, pattern in [
+            ("sse2", r"\tsubps\t"),
+            ("avx512", r"vsubps.*%zmm"),
+            ("neon", r"fsub\tv\d+\.4s"),
+        ]:
             text = self.compile("--emit=asm", f"--arch={arch}", "--kernel=differences", EXAMPLES)
             self.assertRegex(text, pattern)
             self.assertIn("\ndifferences:", text)
@@ -128,7 +135,13 @@ class Outputs(ScratchCase):
 
     def test_amdgcn(self):
         text = self.compile("--emit=amdgcn", "--kernel=block_sums", EXAMPLES)
-        for part in ["--gfx1100", "s_barrier", "ds_store_b32", "group_segment_fixed_size 256", "ScratchSize: 0"]:
+        for part in [
+            "--gfx1100",
+            "s_barrier",
+            "ds_store_b32",
+            "group_segment_fixed_size 256",
+            "ScratchSize: 0",
+        ]:
             self.assertIn(part, text)
 
     def test_amdgcn_of_everything_assembles(self):
@@ -148,13 +161,17 @@ class Mistakes(ScratchCase):
     def test_help_version_and_manual_agree(self):
         self.assertRegex(self.compile("--version"), r"^alsike-cc \d")
         manual = (EXAMPLES.parents[1] / "docs/man/alsike-cc.1").read_text().replace("\\-", "-")
-        options = {word.split("=")[0].rstrip(",:") for word in self.compile("--help").split() if word[:2] == "--"}
+        options = {
+            word.split("=")[0].rstrip(",:") for word in self.compile("--help").split() if word[:2] == "--"
+        }
         self.assertGreater(len(options), 8)
         self.assertEqual([option for option in options if option not in manual], [])
 
     def test_errors_name_the_file_and_keep_the_old_output(self):
         self.write("old.bin", "precious")
-        self.assertIn("in/scale.cl:1:61: error:", self.refusal(1, self.write("in/scale.cl", SCALE), "-o", "old.bin"))
+        self.assertIn(
+            "in/scale.cl:1:61: error:", self.refusal(1, self.write("in/scale.cl", SCALE), "-o", "old.bin")
+        )
         self.assertEqual((self.folder / "old.bin").read_text(), "precious")
         self.assertIn("would replace the input", self.refusal(1, "old.bin"))
 
@@ -180,7 +197,9 @@ class Mistakes(ScratchCase):
             self.assertIn(message, self.refusal(2, EXAMPLES, option))
         self.assertIn("no input file", self.refusal(2))
         self.assertIn("is for a CPU", self.refusal(2, "--report", "--arch=sm_90", EXAMPLES))
-        self.assertIn("no kernel 'k', only block_sums, climb", self.refusal(1, "--report", "--kernel=k", EXAMPLES))
+        self.assertIn(
+            "no kernel 'k', only block_sums, climb", self.refusal(1, "--report", "--kernel=k", EXAMPLES)
+        )
         self.assertIn("no processor 'gfx1'", self.refusal(1, "--emit=amdgcn", "--arch=gfx1", EXAMPLES))
 
 

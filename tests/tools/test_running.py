@@ -37,7 +37,9 @@ class Dump(ScratchCase):
             self.assertIn("x float>", (saved / "block_sums.4-vectorized.ll").read_text())
             self.assertIn("\nblock_sums:", (saved / "block_sums.s").read_text())
             self.assertIn("<source>:10: barrier(", (saved / "block_sums.report").read_text())
-        self.assertTrue(self.run_program(self.runner, saved / "program.bin", "", *SUMS).stdout.endswith(SUMS_RESULT))
+        self.assertTrue(
+            self.run_program(self.runner, saved / "program.bin", "", *SUMS).stdout.endswith(SUMS_RESULT)
+        )
 
     def test_settings_that_cannot_work_say_so(self):
         settings = {"ALSIKE_DUMP": self.write("file", ""), "ALSIKE_CHECK": "all", "ALSIKE_TIMEOUT_MS": "5s"}
@@ -67,7 +69,9 @@ class Debugger(ScratchCase):
     def debug(self, commands, source, *launch, **settings):
         if not shutil.which("gdb"):
             self.skipTest("there is no gdb")
-        script = self.write("script", "\n".join(["set breakpoint pending on", *commands, "delete", "continue"]))
+        script = self.write(
+            "script", "\n".join(["set breakpoint pending on", *commands, "delete", "continue"])
+        )
         command = ["gdb", "-batch", "-nx", "-x", script, "--args", self.runner, source, "-g -cl-opt-disable"]
         result = self.run_program(*command, *launch, status=None, **settings)
         if "ptrace: Operation not permitted" in result.stderr:
@@ -85,10 +89,19 @@ class Debugger(ScratchCase):
         self.assertIn(SUMS_RESULT, session)
 
     def test_calls_and_pointers_with_and_without_checks(self):
-        commands = ["break source.cl:5 if before == 102", "run", "print x", "up", "print pair", "print *alias"]
+        commands = [
+            "break source.cl:5 if before == 102",
+            "run",
+            "print x",
+            "up",
+            "print pair",
+            "print *alias",
+        ]
         commands += ["print table", "print __local_id"]
         for check in ["", "bounds"]:
-            session = self.debug(commands, self.write("k.cl", CALLS), "k", "4", "4", "4", "1", ALSIKE_CHECK=check)
+            session = self.debug(
+                commands, self.write("k.cl", CALLS), "k", "4", "4", "4", "1", ALSIKE_CHECK=check
+            )
             self.assertIn("$1 = 20\n", session)
             self.assertIn("$2 = {n = 20, v = {1, 2}}\n$3 = 102\n$4 = {10, 20, 30}\n$5 = {2, 0, 0}\n", session)
             self.assertIn("argument 0: 120 121 122 123\n", session)
@@ -99,7 +112,9 @@ class Profiler(ScratchCase):
         record = ["perf", "record", "--no-buildid-cache", "--event=cpu-clock:u", "--output=samples"]
         if not shutil.which("perf") or self.run_program(*record, "true", status=None).returncode:
             self.skipTest("perf cannot record here")
-        self.run_program(*record, self.runner, EXAMPLES, "", "climb", "64", "0", "64", "17", "5.0e6", **settings)
+        self.run_program(
+            *record, self.runner, EXAMPLES, "", "climb", "64", "0", "64", "17", "5.0e6", **settings
+        )
         return self.run_program("perf", "report", "--input=samples", "--stdio", f"--sort={order}").stdout
 
     def test_kernels_are_named_unasked(self):
