@@ -93,6 +93,24 @@ static bool suits_estimate(const struct operands *operands, bool unary)
     return is_x_small && (unary || (fabsl(operands->y) > 0x1p-60 && fabsl(operands->y) < 0x1p60));
 }
 
+static bool has_float_ability(const struct harness *cl, cl_device_fp_config ability)
+{
+    cl_device_fp_config config;
+    assert_cl_success(clGetDeviceInfo(cl->device, CL_DEVICE_SINGLE_FP_CONFIG, sizeof config, &config, NULL));
+    return config & ability;
+}
+
+static bool is_float_denormal(long double value)
+{
+    return value != 0 && fabsl(value) < 0x1p-126L;
+}
+
+static bool meets_denormal(const struct operands *operands, long double reference)
+{
+    return is_float_denormal(operands->x) || is_float_denormal(operands->y) ||
+           is_float_denormal(operands->z) || is_float_denormal(reference);
+}
+
 static bool check_case(struct harness *cl, size_t index, const struct sweep *sweep,
                        const struct operands *operands, const void *results, size_t count)
 {
@@ -106,6 +124,9 @@ static bool check_case(struct harness *cl, size_t index, const struct sweep *swe
     if (is_nvidia && sweep->type == FLOAT &&
         (strcmp(expression, "x / y") == 0 || strcmp(expression, "sqrt(x)") == 0))
         bound = 2;
+    if (sweep->type == FLOAT && !has_float_ability(cl, CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT))
+        bound = strcmp(expression, "x / y") == 0 ? 2.5f : strcmp(expression, "sqrt(x)") == 0 ? 3 : bound;
+    bool flushes = sweep->type == FLOAT && !has_float_ability(cl, CL_FP_DENORM);
     // One row of the pairs of special values has them all.
     size_t specials = special_count(type), checked = 0, failures = 0;
     bool unary = !strstr(expression, "x, y") && !strstr(expression, "x, n") && !strstr(expression, "x / y");
@@ -113,7 +134,8 @@ static bool check_case(struct harness *cl, size_t index, const struct sweep *swe
     for (size_t i = unary ? specials * (specials - 1) : 0; i < count; i++) {
         long double reference, result = load_number(type, results, i);
         if (!math_reference(index, type, &operands[i], &reference) ||
-            (is_estimate && !suits_estimate(&operands[i], unary)))
+            (is_estimate && !suits_estimate(&operands[i], unary)) ||
+            (flushes && meets_denormal(&operands[i], reference)))
             continue;
         checked++;
         long double error = error_of(type, result, reference, bound);
