@@ -47,14 +47,19 @@ static inline real infinite_direction(real x)
     OVERLOAD real##width normalize(real##width v)                                                            \
     {                                                                                                        \
         real sum = sum_of_squares_##width(v);                                                                \
+        real##width result = v * (1 / sqrt(sum));                                                            \
         if (RARELY(!is_safe(sum))) {                                                                         \
-            v *= scale_for(sum);                                                                             \
-            if (sum_of_squares_##width(v) == REAL_INFINITY)                                                  \
+            real scale = scale_for(sum);                                                                     \
+            if (sum_of_squares_##width(v * scale) == REAL_INFINITY) {                                        \
                 v = (real##width)(COMPONENTS(width, CALL_1, infinite_direction, v));                         \
-            sum = sum_of_squares_##width(v);                                                                 \
-            sum = choose(sum == 0, 1, sum);                                                                  \
+                scale = 1;                                                                                   \
+            }                                                                                                \
+            sum = sum_of_squares_##width(v * scale);                                                         \
+            /* Scaling down comes last, or a small component would lose its digits on the way. */            \
+            result = v * choose(scale > 1, scale, 1) * (1 / sqrt(choose(sum == 0, 1, sum)));                 \
+            result *= choose(scale > 1, 1, scale);                                                           \
         }                                                                                                    \
-        return v * (1 / sqrt(sum));                                                                          \
+        return result;                                                                                       \
     }
 
 FUNCTIONS(2)
