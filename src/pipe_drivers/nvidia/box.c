@@ -64,7 +64,6 @@ cuda_result record_box_copy(cuda_stream stream, struct box_place to, struct box_
     return result;
 }
 
-// memcpy sees only one piece of a large transfer, and would read each line of the destination into the cache.
 static void copy_past_cache(char *to, const char *from, size_t size)
 {
 #ifdef __SSE2__
@@ -85,13 +84,13 @@ static void copy_past_cache(char *to, const char *from, size_t size)
     memcpy(to, from, size);
 }
 
-void copy_host_box(struct box_place to, struct box_place from, const size_t extent[3], bool is_bulk)
+void copy_host_box(struct box_place to, struct box_place from, const size_t extent[3], bool passes_cache)
 {
     for (size_t z = 0; z < extent[2]; z++) {
         for (size_t y = 0; y < extent[1]; y++) {
             char *row = (char *)box_within(to, 0, y, z).address;
             const char *source = (const char *)box_within(from, 0, y, z).address;
-            if (is_bulk)
+            if (passes_cache)
                 copy_past_cache(row, source, extent[0]);
             else
                 memcpy(row, source, extent[0]);

@@ -25,5 +25,6 @@ static inline struct box_place packed_box(const void *host, const size_t extent[
 
 cuda_result record_box_copy(cuda_stream stream, struct box_place to, struct box_place from,
                             const size_t extent[3]);
-// Copies at once between two boxes of the host. `is_bulk` says that `to` is part of more than a cache holds.
-void copy_host_box(struct box_place to, struct box_place from, const size_t extent[3], bool is_bulk);
+// Copies at once between two boxes of the host. `passes_cache` leaves the result out of the processor's
+// cache.
+void copy_host_box(struct box_place to, struct box_place from, const size_t extent[3], bool passes_cache);

@@ -2,6 +2,7 @@ library_sources += files(
   'box.c',
   'code.c',
   'context.c',
+  'crew.c',
   'cuda.c',
   'facts.c',
   'fence.c',

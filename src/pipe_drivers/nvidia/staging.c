@@ -5,9 +5,9 @@
 #include "pipe_drivers/nvidia/staging.h"
 
 #include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/nvidia/crew.h"
 #include "pipe_drivers/nvidia/pinned.h"
 #include "pipe_drivers/nvidia/wait.h"
-#include "util/thread.h"
 
 #include <sched.h>
 #include <stdlib.h>
@@ -15,9 +15,10 @@
 enum {
     SLOT_BYTES = 512 << 10,
     SMALLEST_PIECE = 128 << 10,
-    LEAST_PIECES = 4,
-    BYTES_PER_LANE = 2 << 20,
-    MAX_LANES = 8,
+    PIECES_PER_LANE = 2,
+    BYTES_PER_LANE = 512 << 10,
+    // Below this, helpers lose as much in waking and in taking turns at libcuda as they gain.
+    LEAST_SHARED_BYTES = 2 << 20,
     BULK_BYTES = 16 << 20,
 };
 
@@ -33,10 +34,12 @@ struct transfer {
     struct gpu_context *context;
     struct box_place to, from;
     const size_t *extent;
-    size_t piece[3];  // the extent of all but the last in each dimension
-    size_t counts[3]; // of pieces
-    bool is_bulk;
+    size_t piece[3];    // the extent of all but the last in each dimension
+    size_t counts[3];   // of pieces
+    bool is_bulk;       // more than a cache holds
+    uint64_t *forecast; // or NULL
     atomic_size_t next_piece;
+    _Atomic cuda_result failure;
 };
 
 struct piece {
@@ -48,8 +51,6 @@ struct worker {
     struct transfer *transfer;
     struct lane *lane;
     uint64_t forecast;
-    pthread_t thread;
-    cuda_result result;
 };
 
 static struct lane *create_lane(struct gpu *gpu)
@@ -131,7 +132,8 @@ static cuda_result write_pieces(struct worker *worker)
         result = wait_for_event(worker->lane->events[slot], &worker->forecast);
         if (result != CUDA_OK)
             break;
-        copy_host_box(piece.slot, piece.from, piece.extent, false);
+        // The GPU reads memory much faster than it reads a processor's cache.
+        copy_host_box(piece.slot, piece.from, piece.extent, true);
         result = record_piece(worker, slot, piece.to, piece.slot, piece.extent);
     }
     return result;
@@ -157,64 +159,60 @@ static cuda_result read_pieces(struct worker *worker)
     return result;
 }
 
-static void *work(void *argument)
+static cuda_result move_pieces(struct transfer *transfer)
 {
-    struct worker *worker = argument;
-    struct gpu_context *context = worker->transfer->context;
-    if ((worker->result = gpu_enter(context->gpu)) != CUDA_OK)
-        return NULL;
-    if ((worker->lane = take_lane(context))) {
-        worker->result =
-            worker->transfer->to.memory == CUDA_IN_HOST ? read_pieces(worker) : write_pieces(worker);
-        // After a failure the lane's events may not cover all that uses its slots.
-        if (worker->result != CUDA_OK)
-            cuda.stream_finish(context->stream);
-        return_lane(context, worker->lane);
-    }
-    gpu_leave();
-    return NULL;
+    struct gpu_context *context = transfer->context;
+    struct worker worker = {transfer, take_lane(context), transfer->forecast ? *transfer->forecast : 0};
+    if (!worker.lane)
+        return CUDA_OK; // another may have one
+    cuda_result result = transfer->to.memory == CUDA_IN_HOST ? read_pieces(&worker) : write_pieces(&worker);
+    // After a failure the lane's events may not cover all that uses its slots.
+    if (result != CUDA_OK)
+        cuda.stream_finish(context->stream);
+    return_lane(context, worker.lane);
+    if (transfer->forecast)
+        *transfer->forecast = worker.forecast;
+    return result;
 }
 
-static size_t count_lanes(size_t bytes)
+static void work(void *job)
+{
+    struct transfer *transfer = job;
+    cuda_result result = gpu_enter(transfer->context->gpu);
+    if (result == CUDA_OK) {
+        result = move_pieces(transfer);
+        gpu_leave();
+    }
+    if (result != CUDA_OK)
+        transfer->failure = result;
+}
+
+static size_t count_helpers(size_t bytes)
 {
     cpu_set_t allowed;
-    if (bytes < (size_t)2 * BYTES_PER_LANE)
-        return 1;
-    size_t processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : MAX_LANES;
-    return smaller(smaller(bytes / BYTES_PER_LANE, processors), MAX_LANES);
+    if (bytes < LEAST_SHARED_BYTES)
+        return 0;
+    size_t processors = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : SIZE_MAX;
+    return smaller(smaller(bytes / BYTES_PER_LANE, processors) - 1, MAX_HELPERS);
 }
 
 cuda_result stage_transfer(struct gpu_context *context, struct box_place to, struct box_place from,
                            const size_t extent[3])
 {
-    size_t bytes = extent[0] * extent[1] * extent[2];
+    size_t bytes = extent[0] * extent[1] * extent[2], helpers = count_helpers(bytes);
     struct transfer transfer = {context, to, from, extent, .is_bulk = bytes >= BULK_BYTES};
-    size_t room = clamp(round_up(bytes / LEAST_PIECES, SMALLEST_PIECE), SMALLEST_PIECE, SLOT_BYTES);
+    size_t room = bytes / ((helpers + 1) * PIECES_PER_LANE);
+    room = clamp(round_up(room, SMALLEST_PIECE), SMALLEST_PIECE, SLOT_BYTES);
     for (int i = 0; i < 3; i++) {
         transfer.piece[i] = clamp(room, 1, extent[i]);
         transfer.counts[i] = divide_up(extent[i], transfer.piece[i]);
         room = transfer.counts[i] > 1 ? 1 : room / extent[i];
     }
+    // Only the first piece of a read waits for earlier commands, and the others would spoil the forecast.
+    if (to.memory == CUDA_IN_HOST && bytes <= SMALLEST_PIECE)
+        transfer.forecast = &context->read_forecast;
 
-    // Only the first piece of a read waits for earlier commands, so only the others would spoil the forecast.
-    bool learns = to.memory == CUDA_IN_HOST && bytes <= SMALLEST_PIECE;
-    struct worker workers[MAX_LANES];
-    workers[0] = (struct worker){&transfer, .forecast = learns ? context->read_forecast : 0};
-    size_t count = 1;
-    for (size_t wanted = count_lanes(bytes); count < wanted; count++) {
-        workers[count] = (struct worker){&transfer};
-        if (!als_start_joinable_thread(&workers[count].thread, work, &workers[count]))
-            break;
-    }
-    work(&workers[0]);
-    if (learns)
-        context->read_forecast = workers[0].forecast;
-
-    cuda_result result = workers[0].result;
-    for (size_t i = 1; i < count; i++) {
-        pthread_join(workers[i].thread, NULL);
-        result = result == CUDA_OK ? workers[i].result : result;
-    }
+    work_with_crew(work, &transfer, helpers);
     bool had_a_lane = transfer.next_piece != 0;
-    return result == CUDA_OK && !had_a_lane ? CUDA_OUT_OF_MEMORY : result;
+    return transfer.failure == CUDA_OK && !had_a_lane ? CUDA_OUT_OF_MEMORY : transfer.failure;
 }
