@@ -158,6 +158,33 @@ static void an_image_that_is_read_often_shows_each_write(void **state)
     assert_cl_success(clReleaseMemObject(image));
 }
 
+static void float_atomics_keep_denormals_and_every_update(void **state)
+{
+    struct harness *cl = *state;
+    cl_kernel kernel = make_kernel(cl,
+                                   "#pragma OPENCL EXTENSION cl_khr_fp16 : enable\n"
+                                   "kernel void k(global atomic_half *halves, global atomic_float *sums) {\n"
+                                   "    uint id = get_global_id(0);\n"
+                                   "    atomic_fetch_max(&halves[0], (half)(id * 37 % 1024));\n"
+                                   "    atomic_fetch_sub(&halves[1], 1.0h);\n"
+                                   "    atomic_fetch_add(&sums[0], as_float(id % 2));\n"
+                                   "    atomic_fetch_add(&sums[1], (float)(id % 2));\n"
+                                   "}",
+                                   "-cl-std=CL3.0");
+    cl_half halves[2];
+    cl_float sums[2];
+    cl_mem buffers[] = {harness_buffer(cl, sizeof halves, NULL), harness_buffer(cl, sizeof sums, NULL)};
+    harness_set_buffer(kernel, 0, buffers[0]);
+    harness_set_buffer(kernel, 1, buffers[1]);
+    harness_launch_1d(cl, kernel, 1024, 128);
+    harness_read(cl, buffers[0], sizeof halves, halves);
+    harness_read(cl, buffers[1], sizeof sums, sums);
+    assert_int_equal(halves[0], 0x63fe); // 1023
+    assert_int_equal(halves[1], 0xe400); // -1024
+    assert_true(sums[0] == 512 * 0x1p-149F);
+    assert_true(sums[1] == 512);
+}
+
 struct node {
     struct node *next;
     cl_long value;
@@ -228,6 +255,7 @@ int main(void)
         cmocka_unit_test(results_hold_while_versions_come_and_go),
         cmocka_unit_test(a_texture_shows_each_write),
         cmocka_unit_test(an_image_that_is_read_often_shows_each_write),
+        cmocka_unit_test(float_atomics_keep_denormals_and_every_update),
         cmocka_unit_test(a_kernel_follows_the_hosts_pointers),
         cmocka_unit_test(a_group_may_have_all_local_memory),
     };

@@ -6,6 +6,7 @@ compiler_sources += files(
   'combine_accesses.c',
   'convert_spaces.c',
   'estimate_divisions.c',
+  'expand_float_atomics.c',
   'hold_images.c',
   'launch_block.c',
   'layout.c',

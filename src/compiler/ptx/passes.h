@@ -18,6 +18,7 @@ void ptx_convert_spaces(LLVMModuleRef module);
 
 // On NVPTX's IR, for one work-item.
 void ptx_lower_synchronization(LLVMValueRef function);
+void ptx_expand_float_atomics(LLVMValueRef function, bool keeps_denormals);
 bool ptx_unroll_short_loops(LLVMValueRef function);
 void ptx_choose_merging(LLVMValueRef kernel, struct ptx_plan *plan);
 void ptx_guard_range(LLVMValueRef kernel, const struct ptx_plan *plan);

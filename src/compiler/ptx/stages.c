@@ -107,8 +107,10 @@ static void specialise(struct stages *stages)
     ptx_convert_spaces(stages->module);
     optimise(stages, "function(infer-address-spaces,instsimplify," COMBINE ")");
     fold_known_words(stages);
-    FOR_EACH_DEFINITION (function, stages->module)
+    FOR_EACH_DEFINITION (function, stages->module) {
         ptx_lower_synchronization(function);
+        ptx_expand_float_atomics(function, !(stages->plan->kernel->flags & ALS_KERNEL_DENORMALS_ARE_ZERO));
+    }
     optimise(stages, "ipsccp,globaldce,function(" SIMPLIFY ")");
     for (int round = 0; round < UNROLLING_ROUNDS; round++) {
         bool requested = round == 0; // the program's own pragmas
