@@ -99,7 +99,7 @@ enum als_pipe_status version_create(struct mesa_screen *screen, const struct als
         return ALS_PIPE_NO_HOST_MEMORY;
     memcpy(made->program_digest, program->digest, sizeof made->program_digest);
     made->kernel = kernel;
-    made->name = memcpy(made + 1, name, strlen(name));
+    made->name = memcpy(made + 1, name, strlen(name) + 1);
     made->variant = *variant;
     enum als_pipe_status status = make_shader(screen, program, made, log);
     if (status == ALS_PIPE_OK) {

@@ -26,7 +26,7 @@ static _Thread_local struct guard *current;
 static void (*report_failure)(void *owner, const char *reason);
 static bool shows_messages;
 
-// NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming): the linker chooses these names.
+// The linker's --wrap chooses these names.
 extern FILE *__real_stderr;
 _Noreturn void __real_abort(void);
 int __real_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
@@ -37,7 +37,6 @@ _Noreturn void __wrap_abort(void);
 _Noreturn void __wrap___assert_fail(const char *claim, const char *file, unsigned line, const char *function);
 int __wrap_pthread_create(pthread_t *thread, const pthread_attr_t *attributes, void *(*function)(void *),
                           void *argument);
-// NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
 bool run_guarded(void *owner, void (*work)(void *argument), void *argument, struct als_bytes *log)
 {

@@ -113,7 +113,7 @@ void lower_kernel(nir_shader *nir, bool has_halves)
     nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
 }
 
-// NOLINTBEGIN(readability-identifier-naming, misc-use-internal-linkage): the linker's --wrap uses these
+// The linker's --wrap chooses these names.
 // names.
 bool __real_nir_lower_pack(nir_shader *nir);
 bool __wrap_nir_lower_pack(nir_shader *nir);
@@ -126,4 +126,3 @@ bool __wrap_nir_lower_pack(nir_shader *nir)
         nir_lower_alu_to_scalar(nir, NULL, NULL);
     return progress;
 }
-// NOLINTEND(readability-identifier-naming, misc-use-internal-linkage)

@@ -35,7 +35,7 @@ mesa_module = shared_module('alsike-mesa',
   name_prefix: '',
   include_directories: [includes, mesa_parts['includes']],
   # Mesa's macros change the layout of its structures. Its headers are not written for our warnings.
-  c_args: [mesa.get_variable('pre_args'), '-Wno-shadow', '-Wno-sign-compare', '-Wno-unused-parameter'],
+  c_args: [mesa.get_variable('pre_args'), '-Wno-shadow', '-Wno-sign-compare', '-Wno-type-limits', '-Wno-unused-parameter'],
   override_options: ['b_ndebug=false'],
   link_with: mesa_parts['libraries'],
   dependencies: mesa_parts['dependencies'],
