@@ -84,13 +84,13 @@ static long double error_of(const struct number_type *type, long double result, 
 }
 
 // NVIDIA's native_ functions are the hardware's estimates. Those have an absolute error, of 2^-21 or so for a
-// small argument, which the quotient in the tangent magnifies.
+// small argument, which the quotient in a tangent and the exponent of a power magnify.
 #define ESTIMATE_BOUND 32
 
 static bool suits_estimate(const struct operands *operands, bool unary)
 {
     bool is_x_small = fabsl(operands->x) > 0x1p-60 && fabsl(operands->x) < 1.25;
-    return is_x_small && (unary || (fabsl(operands->y) > 0x1p-60 && fabsl(operands->y) < 0x1p60));
+    return is_x_small && (unary || (fabsl(operands->y) > 0x1p-60 && fabsl(operands->y) < 4));
 }
 
 static bool has_float_ability(const struct harness *cl, cl_device_fp_config ability)
