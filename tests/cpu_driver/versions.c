@@ -164,10 +164,25 @@ static void a_failed_generation_gives_its_log_and_is_tried_again(void **state)
     rig_close(&kernel);
 }
 
+static void a_huge_kernel_keeps_its_first_version(void **state)
+{
+    (void)state;
+    struct rig_kernel kernel = {rig_do_nothing, {.instructions = ALS_CPU_HUGE_LIMIT + 1}};
+    rig_open(&kernel);
+    static const size_t sizes[] = {1, 8, 1000};
+    for (size_t i = 0; i < 3; i++)
+        assert_int_equal(rig_launch(rig_context, &kernel, sizes[i], 0, NULL), ALS_PIPE_OK);
+    assert_int_equal(kernel.generated, 1);
+    rig_launch(rig_context, &kernel, (size_t)ALS_CPU_SMALL_LIMIT + 1, 0, NULL);
+    assert_int_equal(kernel.generated, 2);
+    rig_close(&kernel);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(promises_only_what_is_true),
+        cmocka_unit_test(a_huge_kernel_keeps_its_first_version),
         cmocka_unit_test(knows_the_first_few_local_sizes),
         cmocka_unit_test(one_version_serves_a_kernel_blind_to_groups),
         cmocka_unit_test(a_single_work_item_gets_scalar_code),

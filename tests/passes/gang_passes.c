@@ -48,12 +48,29 @@ static void a_few_work_items_get_lanes_only_for_a_loop(void **state)
 {
     (void)state;
     struct ir_case *test = open_case("define void @k() {\n  ret void\n}\n");
-    assert_true(wants_lanes(test->kernel, &test->plan));
+    assert_true(wants_lanes(test->kernel, &test->plan, &(struct als_cpu_needs){0}));
     test->variant.promises = ALS_CPU_FEW;
-    assert_false(wants_lanes(test->kernel, &test->plan));
+    assert_false(wants_lanes(test->kernel, &test->plan, &(struct als_cpu_needs){0}));
     test = open_sum("add i32 %row, %x");
     test->variant.promises = ALS_CPU_FEW;
-    assert_true(wants_lanes(test->kernel, &test->plan));
+    assert_true(wants_lanes(test->kernel, &test->plan, &(struct als_cpu_needs){0}));
+}
+
+static void a_huge_kernel_gets_lanes_only_on_request(void **state)
+{
+    (void)state;
+    struct als_bytes text = {0};
+    als_bytes_printf(&text, "define void @k() {\n");
+    for (int i = 0; i < 40000; i++)
+        als_bytes_printf(&text, "  store i32 %d, ptr @n\n", i);
+    als_bytes_printf(&text, "  ret void\n}\n");
+    struct ir_case *test = open_case(text.data);
+    als_bytes_free(&text);
+    struct als_cpu_needs needs = {0};
+    assert_false(wants_lanes(test->kernel, &test->plan, &needs));
+    assert_int_equal(needs.most_width, 8);
+    test->variant.width = 8;
+    assert_true(wants_lanes(test->kernel, &test->plan, &needs));
 }
 
 static void a_sub_group_is_one_gang(void **state)
@@ -229,6 +246,7 @@ int run_gang_tests(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_gang_fits_the_group),
         cmocka_unit_test(a_few_work_items_get_lanes_only_for_a_loop),
+        cmocka_unit_test(a_huge_kernel_gets_lanes_only_on_request),
         cmocka_unit_test(a_sub_group_is_one_gang),
         cmocka_unit_test(only_whole_vector_code_stays_whole),
         cmocka_unit_test(lanes_beyond_the_group_are_guarded),

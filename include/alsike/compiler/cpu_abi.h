@@ -61,6 +61,8 @@ enum als_cpu_check {
 #define ALS_CPU_FEW_LIMIT 32
 #define ALS_CPU_TALL_LIMIT 16
 #define ALS_CPU_NARROW_LIMIT 4
+// A kernel of more instructions takes so long to build that it gets lanes only on request, and few versions.
+#define ALS_CPU_HUGE_LIMIT 30000
 #define ALS_CPU_MAX_KNOWN_WORDS 48
 
 // A 32-bit word of the launch block whose value is promised.

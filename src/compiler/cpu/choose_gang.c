@@ -30,20 +30,26 @@ static bool has_loop(LLVMValueRef function)
 }
 
 // A few work-items without a loop are done in microseconds either way, and scalar code is much sooner made.
-bool wants_lanes(LLVMValueRef kernel, const struct plan *plan)
+bool wants_lanes(LLVMValueRef kernel, const struct plan *plan, struct als_cpu_needs *needs)
 {
     if (plan->kernel->flags & ALS_KERNEL_USES_SUB_GROUPS)
         return true;
-    if (plan->variant->width)
-        return plan->variant->width > 1;
-    if (known_local_size(plan, 0) * known_local_size(plan, 1) * known_local_size(plan, 2) == 1)
-        return false;
     bool lengthy = !promises(plan, ALS_CPU_FEW);
     value_list functions = callees_first(kernel);
-    for (size_t i = 0; !lengthy && i < functions.count; i++)
-        lengthy = has_loop(functions.items[i]);
+    size_t instructions = 0;
+    for (size_t i = 0; i < functions.count; i++) {
+        lengthy = lengthy || has_loop(functions.items[i]);
+        instructions += instruction_count(functions.items[i]);
+    }
     free(functions.items);
-    return lengthy;
+    if (instructions > ALS_CPU_HUGE_LIMIT) {
+        needs->least_width = needs->most_width = plan->machine->vector_bytes / 4;
+        needs->most_rows = 1;
+    }
+    if (plan->variant->width)
+        return plan->variant->width > 1;
+    return lengthy && instructions <= ALS_CPU_HUGE_LIMIT &&
+           known_local_size(plan, 0) * known_local_size(plan, 1) * known_local_size(plan, 2) != 1;
 }
 
 static unsigned power_of_two_below(double limit)

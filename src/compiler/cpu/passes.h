@@ -29,7 +29,7 @@ struct polling {
 struct polling mark_yields(LLVMValueRef function);
 
 // Towards the code of one gang.
-bool wants_lanes(LLVMValueRef kernel, const struct plan *plan);
+bool wants_lanes(LLVMValueRef kernel, const struct plan *plan, struct als_cpu_needs *needs);
 
 struct vector_use {
     bool is_heavy; // enough to make the choice matter

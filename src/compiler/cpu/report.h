@@ -11,7 +11,9 @@ struct vectorizer;
 void write_report(LLVMModuleRef module, struct plan plan, struct als_bytes *text);
 
 // report_work_group.c. Once the plan has its gang, and yields are marked:
-void report_gang(const struct plan *plan, LLVMValueRef kernel, struct polling polling);
+// `scalar_reason` serves for a width of 1 that nothing else explains.
+void report_gang(const struct plan *plan, LLVMValueRef kernel, struct polling polling,
+                 const char *scalar_reason);
 // After cut_regions:
 void report_regions(const struct plan *plan, const struct regions *regions);
 

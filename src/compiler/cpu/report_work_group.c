@@ -9,7 +9,8 @@
 // Private arrays under this size have no say in the width.
 #define LARGE_VARIABLE_BYTES 4096
 
-void report_gang(const struct plan *plan, LLVMValueRef kernel, struct polling polling)
+void report_gang(const struct plan *plan, LLVMValueRef kernel, struct polling polling,
+                 const char *scalar_reason)
 {
     struct report *report = plan->report;
     struct gang gang = plan->gang;
@@ -41,7 +42,7 @@ void report_gang(const struct plan *plan, LLVMValueRef kernel, struct polling po
             als_bytes_printf(summary, "; a gang is one sub-group");
         return;
     }
-    const char *reason = "it has too few work-items to fill the lanes";
+    const char *reason = scalar_reason;
     if (plan->variant->width == 1)
         reason = "a width of 1 was asked for";
     else if (polling.waits)

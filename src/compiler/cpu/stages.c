@@ -168,6 +168,14 @@ static bool has_several_gangs(const struct plan *plan)
     return !known_local_size(plan, 0) || known_local_size(plan, 0) > plan->gang.width;
 }
 
+static const char *explain_scalar_code(const struct stages *stages, bool wanted_lanes)
+{
+    if (wanted_lanes)
+        return "each work-item walks its own memory or fills the registers by itself";
+    return stages->needs.most_width ? "it is too large to vectorize before its first launch"
+                                    : "it has too few work-items to fill the lanes";
+}
+
 static void form_gang(struct stages *stages)
 {
     struct plan *plan = stages->plan;
@@ -176,7 +184,7 @@ static void form_gang(struct stages *stages)
     normalise_all_flow(stages);
     if (!was_reducible)
         gather_barriers(stages->kernel);
-    bool in_lanes = wants_lanes(stages->kernel, plan);
+    bool in_lanes = wants_lanes(stages->kernel, plan, &stages->needs);
     if (in_lanes) {
         prepare_lanes(stages);
         choose_axis(stages->kernel, plan, &stages->needs);
@@ -184,7 +192,7 @@ static void form_gang(struct stages *stages)
     struct polling polling = mark_yields(stages->kernel);
     plan->gang = in_lanes ? choose_gang(stages->kernel, plan, polling, &stages->needs) : (struct gang){1, 1};
     if (plan->report)
-        report_gang(plan, stages->kernel, polling);
+        report_gang(plan, stages->kernel, polling, explain_scalar_code(stages, in_lanes));
     if (polling.waits && plan->gang.width > 1)
         defer_retries(stages->kernel);
     place_work_items(stages->kernel, plan);

@@ -94,8 +94,7 @@ static struct version *find_exact(const struct cpu_kernel *kernel, unsigned coun
 // The guard of a version. Known words come in the same order in both.
 static bool follows_from(const struct als_cpu_variant *variant, const struct als_cpu_variant *facts)
 {
-    // Scalar code is right for any launch, but only good for those that ask for it.
-    if (variant->promises & ~facts->promises || (variant->width == 1 && facts->width != 1))
+    if (variant->promises & ~facts->promises)
         return false;
     uint32_t found = 0;
     for (uint32_t i = 0; i < facts->known_count && found < variant->known_count; i++)
@@ -111,7 +110,8 @@ static struct version *find_closest(const struct cpu_kernel *kernel, unsigned co
     for (unsigned i = 0; i < count; i++) {
         const struct als_cpu_variant *variant = &kernel->versions[i]->facts;
         unsigned score = 1 + variant->known_count + __builtin_popcount(variant->promises);
-        if (score > best && follows_from(variant, facts)) {
+        // Scalar code is right for any launch, but only good for those that ask for it.
+        if (score > best && follows_from(variant, facts) && (variant->width != 1 || facts->width == 1)) {
             closest = kernel->versions[i];
             best = score;
         }
@@ -126,6 +126,12 @@ static struct version *find_version(const struct cpu_kernel *kernel, unsigned co
     struct version *version = find_exact(kernel, count, facts);
     if (version)
         return version;
+    for (unsigned i = 0; i < count; i++) {
+        version = kernel->versions[i];
+        if (version->general->code.needs.instructions > ALS_CPU_HUGE_LIMIT &&
+            follows_from(&version->facts, facts))
+            return version;
+    }
     if (count >= MAX_SPECIAL_VERSIONS) {
         version = find_closest(kernel, count, facts);
         facts->promises = 0;

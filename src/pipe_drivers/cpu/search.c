@@ -42,7 +42,7 @@ struct search {
 bool may_search(const struct als_cpu_variant *facts)
 {
     const struct cpu_settings *settings = cpu_settings();
-    return settings->tuning != TUNING_OFF && settings->specialise && !facts->width && !facts->rows &&
+    return settings->tuning != TUNING_OFF && settings->specialise && !settings->width && !settings->rows &&
            !(facts->promises & ALS_CPU_FEW);
 }
 
