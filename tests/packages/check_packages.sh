@@ -71,7 +71,7 @@ echo "== Beside PoCL and Mesa's OpenCL"
 apt_inside install pocl-opencl-icd mesa-opencl-icd
 # Without a GPU, Mesa has a device only if it is told to use llvmpipe.
 mesa='LP_CL=1 RUSTICL_ENABLE=llvmpipe'
-others=('Portable Computing Language' rusticl)
+others=('Portable Computing Language' rusticl Clover)
 expect_right_with_alsike "$mesa" "${others[@]}"
 
 echo "== Removal"
