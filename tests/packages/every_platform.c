@@ -10,7 +10,8 @@ enum {
     ROUNDS = 2, // so that each compiles once more after all the others have
 };
 
-static const char *source = "kernel void k(global int *p) { p[get_global_id(0)] = get_global_id(0) * FACTOR; }";
+static const char *source =
+    "kernel void k(global int *p) { p[get_global_id(0)] = get_global_id(0) * FACTOR; }";
 
 // Nothing is released, so that no driver unloads its compiler. A call that fails makes the later ones fail.
 static bool runs_kernel(cl_device_id device, int factor)
