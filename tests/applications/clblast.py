@@ -21,7 +21,7 @@ WRONG_TEST = "iHAMAX"
 
 class ClBlast(Application):
     name = "clblast"
-    short_form = ("level1/dot", "level2/symv")
+    short_form = ("level1/dot", "level2/gemv")
 
     def cases(self, place: Workplace) -> list[str]:
         return [f"level{level}/{routine}" for level, names in LEVELS.items() for routine in names.split()]

@@ -1,4 +1,4 @@
-"""A pytest plug-in. To be imported at all, tinygrad's tests need a function that Debian 12's PyTorch lacks."""
+"""A pytest plug-in: tinygrad's tests call, as they load, a function that Debian 12's PyTorch lacks."""
 
 import torch
 

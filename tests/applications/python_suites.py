@@ -89,5 +89,5 @@ TINYGRAD = PythonSuite(
         "PYTEST_PLUGINS": "older_torch",
         "PYTHONPATH": str(Path(__file__).resolve().parent),
     },
-    short_form=("*::test_gemm", "*::test_softmax", "*::test_simple_conv2d", "*::test_argmax"),
+    short_form=("*::test_gemm", "*::test_log_softmax", "*::test_argmax"),
 )
