@@ -108,6 +108,7 @@ static void every_command_sees_the_one_before(void **state)
     chain.context = MADE(clCreateContext(NULL, count, devices, NULL, NULL, &status));
     cl_command_queue queues[MAX_DEVICES * QUEUES_PER_DEVICE] = {0};
     cl_uint queue_count = count * QUEUES_PER_DEVICE;
+    assert_true(queue_count > 0);
     for (cl_uint i = 0; i < queue_count; i++)
         queues[i] = MADE(clCreateCommandQueue(chain.context, devices[i / QUEUES_PER_DEVICE],
                                               i % QUEUES_PER_DEVICE, &status));
