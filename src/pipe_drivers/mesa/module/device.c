@@ -155,6 +155,28 @@ static void describe(const struct mesa_device *device, struct mesa_facts *facts)
     correct_facts(device->driver, facts);
 }
 
+static nir_shader_compiler_options choose_nir_options(struct pipe_screen *screen, enum mesa_driver driver)
+{
+    nir_shader_compiler_options options = *(const nir_shader_compiler_options *)screen->get_compiler_options(
+        screen, PIPE_SHADER_IR_NIR, PIPE_SHADER_COMPUTE);
+    // Unless a register holds all its lanes, it rounds doubles as if they were floats: none above 2^24.
+    if (driver == MESA_LLVMPIPE)
+        options.lower_doubles_options |=
+            nir_lower_dtrunc | nir_lower_dfloor | nir_lower_dceil | nir_lower_dfract;
+    // It gives ffma to LLVM as fmuladd, which is fused wherever the processor can. A software fma is so much
+    // code that the JIT needs many seconds for one double-precision pow.
+    if (driver == MESA_LLVMPIPE && util_get_cpu_caps()->has_fma) {
+        options.lower_ffma32 = false;
+        options.lower_ffma64 = false;
+    }
+    // Its compiler makes these when it joins narrow accesses, and then has no instruction for them.
+    if (driver == MESA_NOUVEAU) {
+        options.lower_pack_32_2x16_split = true;
+        options.lower_unpack_32_2x16_split = true;
+    }
+    return options;
+}
+
 // LLVM registers exit handlers in the course of its first compilation. They must precede the library's own,
 // which runs first and waits for a compilation under way.
 static void compile_something(void)
@@ -198,13 +220,7 @@ struct mesa_device *open_device(const struct mesa_node *node, struct mesa_facts 
     glsl_type_singleton_init_or_ref();
     device->driver = node->driver;
     device->screen = screen;
-    device->nir_options = *(const nir_shader_compiler_options *)screen->get_compiler_options(
-        screen, PIPE_SHADER_IR_NIR, PIPE_SHADER_COMPUTE);
-    // Its compiler makes these when it joins narrow accesses, and then has no instruction for them.
-    if (node->driver == MESA_NOUVEAU) {
-        device->nir_options.lower_pack_32_2x16_split = true;
-        device->nir_options.lower_unpack_32_2x16_split = true;
-    }
+    device->nir_options = choose_nir_options(screen, node->driver);
     describe(device, facts);
     return device;
 }
