@@ -16,9 +16,9 @@ enum {
     SLOT_BYTES = 512 << 10,
     SMALLEST_PIECE = 128 << 10,
     PIECES_PER_LANE = 2,
-    BYTES_PER_LANE = 512 << 10,
+    BYTES_PER_LANE = 256 << 10,
     // Below this, helpers lose as much in waking and in taking turns at libcuda as they gain.
-    LEAST_SHARED_BYTES = 2 << 20,
+    LEAST_SHARED_BYTES = 1 << 20,
     BULK_BYTES = 16 << 20,
 };
 
