@@ -5,11 +5,11 @@
 #include "compiler/ptx/plan.h"
 
 enum ptx_place {
-    PLACE_LAUNCH,       // the launch block
-    PLACE_LOCAL_MEMORY, // of the item's work-group
-    PLACE_IS_INSIDE,    // whether the range has this item
+    PLACE_LAUNCH = 0,       // the launch block
+    PLACE_LOCAL_MEMORY = 1, // of the item's work-group
+    PLACE_IS_INSIDE = 2,    // whether the range has this item
     // Each of these has three dimensions.
-    PLACE_INDEX, // the global id less its offset, in a kernel that cannot see its groups
+    PLACE_INDEX = 3, // the global id less its offset, in a kernel that cannot see its groups
     PLACE_LOCAL_ID = PLACE_INDEX + 3,
     PLACE_GROUP = PLACE_LOCAL_ID + 3,
     PLACE_NONE = PLACE_GROUP + 3,
