@@ -24,6 +24,10 @@ enum {
 // Images made from one buffer each add a view, which lasts as long as the buffer.
 #define MAX_VIEWS 16
 
+enum {
+    FIRST_TYPE = CL_SNORM_INT8
+};
+
 // Of the shadows that are only for speed.
 #define READS_BEFORE_SHADOW 4
 #define LEAST_SHADOWED_BYTES (1 << 20)
@@ -58,20 +62,20 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct texel_format texel_format(cl_channel_type type)
 {
     static const struct texel_format formats[] = {
-        [CL_SNORM_INT8 - CL_SNORM_INT8] = {CUDA_INT8, 1},
-        [CL_SNORM_INT16 - CL_SNORM_INT8] = {CUDA_INT16, 2},
-        [CL_UNORM_INT8 - CL_SNORM_INT8] = {CUDA_UINT8, 1},
-        [CL_UNORM_INT16 - CL_SNORM_INT8] = {CUDA_UINT16, 2},
-        [CL_SIGNED_INT8 - CL_SNORM_INT8] = {CUDA_INT8, 1, true},
-        [CL_SIGNED_INT16 - CL_SNORM_INT8] = {CUDA_INT16, 2, true},
-        [CL_SIGNED_INT32 - CL_SNORM_INT8] = {CUDA_INT32, 4, true},
-        [CL_UNSIGNED_INT8 - CL_SNORM_INT8] = {CUDA_UINT8, 1, true},
-        [CL_UNSIGNED_INT16 - CL_SNORM_INT8] = {CUDA_UINT16, 2, true},
-        [CL_UNSIGNED_INT32 - CL_SNORM_INT8] = {CUDA_UINT32, 4, true},
-        [CL_HALF_FLOAT - CL_SNORM_INT8] = {CUDA_HALF, 2},
-        [CL_FLOAT - CL_SNORM_INT8] = {CUDA_FLOAT, 4},
+        [CL_SNORM_INT8 - FIRST_TYPE] = {CUDA_INT8, 1},
+        [CL_SNORM_INT16 - FIRST_TYPE] = {CUDA_INT16, 2},
+        [CL_UNORM_INT8 - FIRST_TYPE] = {CUDA_UINT8, 1},
+        [CL_UNORM_INT16 - FIRST_TYPE] = {CUDA_UINT16, 2},
+        [CL_SIGNED_INT8 - FIRST_TYPE] = {CUDA_INT8, 1, true},
+        [CL_SIGNED_INT16 - FIRST_TYPE] = {CUDA_INT16, 2, true},
+        [CL_SIGNED_INT32 - FIRST_TYPE] = {CUDA_INT32, 4, true},
+        [CL_UNSIGNED_INT8 - FIRST_TYPE] = {CUDA_UINT8, 1, true},
+        [CL_UNSIGNED_INT16 - FIRST_TYPE] = {CUDA_UINT16, 2, true},
+        [CL_UNSIGNED_INT32 - FIRST_TYPE] = {CUDA_UINT32, 4, true},
+        [CL_HALF_FLOAT - FIRST_TYPE] = {CUDA_HALF, 2},
+        [CL_FLOAT - FIRST_TYPE] = {CUDA_FLOAT, 4},
     };
-    size_t index = type - CL_SNORM_INT8;
+    size_t index = type - FIRST_TYPE;
     return index < sizeof formats / sizeof *formats ? formats[index] : (struct texel_format){0};
 }
 
@@ -225,8 +229,10 @@ static bool choose_shadow(struct gpu *gpu, struct view *view, const struct als_p
     }
     if (!view->has_readable_rows)
         return true;
-    if (view->reads > READS_BEFORE_SHADOW || ++view->reads <= READS_BEFORE_SHADOW)
-        return view->shadow && view->reads > READS_BEFORE_SHADOW;
+    if (view->reads > READS_BEFORE_SHADOW)
+        return view->shadow;
+    if (++view->reads <= READS_BEFORE_SHADOW)
+        return false;
     size_t bytes = view->leftover.bytes;
     if (!view->shadow && view->layout.type == CL_MEM_OBJECT_IMAGE2D &&
         !argument->resource->is_shared_virtual && bytes >= LEAST_SHADOWED_BYTES &&

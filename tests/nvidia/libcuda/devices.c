@@ -26,8 +26,9 @@ cuda_result begin_call(const char *function, unsigned needs)
         return fault ? fault : INVALID_CONTEXT;
     bool counts =
         test_cuda.failing_function ? strcmp(function, test_cuda.failing_function) == 0 : needs & NEEDS_MEMORY;
-    return counts && test_cuda.failing_call > 0 && --test_cuda.failing_call == 0 ? test_cuda.failure
-                                                                                 : CUDA_OK;
+    if (!counts || test_cuda.failing_call == 0)
+        return CUDA_OK;
+    return --test_cuda.failing_call == 0 ? test_cuda.failure : CUDA_OK;
 }
 
 void end_call(const cuda_result *refusal)
