@@ -70,8 +70,10 @@ static void image_blur(struct plan *plan)
     struct image image = {PIXEL_RGBA_BYTES, width, height, 1};
     uint8_t *in = random_bytes(plan, 4 * pixel_count(image));
     float (*weights)[SIDE] = plan_input(plan, SIDE * sizeof *weights);
-    for (int i = 0; i < SIDE * SIDE; i++)
-        weights[i / SIDE][i % SIDE] = (float)(binomials[i / SIDE] * binomials[i % SIDE]) / 256;
+    for (int row = 0; row < SIDE; row++) {
+        for (int column = 0; column < SIDE; column++)
+            weights[row][column] = (float)(binomials[row] * binomials[column]) / 256;
+    }
     // A write may err by 0.6 of a step.
     uint8_t *out = expect_bytes_within(plan, 4 * pixel_count(image), 1);
     FOR_SHARED (plan, size_t, i, 4 * pixel_count(image)) {

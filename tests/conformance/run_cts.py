@@ -59,7 +59,9 @@ class Suite:
         self.folder.mkdir(parents=True, exist_ok=True)
         further = {test: self.options_for(test) for test in results if self.options_for(test) != self.options}
         draft = self.folder / "results.draft"
-        draft.write_text(json.dumps({"options": self.options, "further": further, "results": results}, indent=1))
+        draft.write_text(
+            json.dumps({"options": self.options, "further": further, "results": results}, indent=1)
+        )
         draft.replace(self.folder / "results.json")
 
     def run_test(self, test: str, timeout: float) -> str:
@@ -83,7 +85,9 @@ class Suite:
         if status < 0:
             return signal.Signals(-status).name
         if not self.reports:
-            passed = status == 0 and b"PASSED 1 of 1 test suites" in (self.folder / f"{test}.log").read_bytes()
+            passed = (
+                status == 0 and b"PASSED 1 of 1 test suites" in (self.folder / f"{test}.log").read_bytes()
+            )
             return "pass" if passed else "fail"
         # A suite that dislikes its arguments prints its help and exits with 0, but writes no report.
         if status or not report.exists():
@@ -164,7 +168,11 @@ def print_summary(suites: list[Suite]) -> bool:
             counts[result] += 1
         options = f"`{' '.join(suite.options)}`" if suite.options else ""
         options += " and more" if suite.further else ""
-        cells = [suite.name, options.removeprefix(" and "), *(counts[result] for result in ("pass", "fail", "skip", "not run"))]
+        cells = [
+            suite.name,
+            options.removeprefix(" and "),
+            *(counts[result] for result in ("pass", "fail", "skip", "not run")),
+        ]
         print("|", " | ".join(map(str, cells)), "|")
         total += counts
     print("", *problems, sep="\n")
