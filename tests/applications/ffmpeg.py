@@ -79,6 +79,8 @@ CASES = {
 }
 # Debian 12's PoCL has no images of two channels.
 NEED_RG_IMAGES = ("tonemap", "transpose-nv12")
+# Without this, tonemap's first pictures vary from run to run, on PoCL too.
+ZEROED_HEAP = {"MALLOC_PERTURB_": "255", "GLIBC_TUNABLES": "glibc.malloc.tcache_count=0"}
 # The specification leaves the rounding of a float to a normalized channel 0.6 of a step of play.
 LARGEST_DIFFERENCE = 1
 
@@ -117,6 +119,6 @@ class Ffmpeg(Application):
                 *("-filter_complex", f"{graph},hwdownload,format={pixels}"),
                 *("-frames:v", "5", "-f", "rawvideo", output),
             ],
-            settings,
+            settings | ZEROED_HEAP,
         )
         return array("H" if "16" in pixels else "B", b"" if result.returncode else output.read_bytes())
