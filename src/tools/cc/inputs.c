@@ -30,7 +30,8 @@ static struct als_bytes read_file(const char *path)
     enum {
         MOST_BYTES = 1 << 30
     };
-    FILE *file = strcmp(path, "-") == 0 ? stdin : fopen(path, "rb");
+    bool is_piped = strcmp(path, "-") == 0;
+    FILE *file = is_piped ? stdin : fopen(path, "rb");
     struct als_bytes content = {0};
     while (file && !feof(file) && !ferror(file) && !content.failed && content.size < MOST_BYTES) {
         char block[1 << 16];
@@ -40,7 +41,7 @@ static struct als_bytes read_file(const char *path)
         fail(EXIT_FAILURE, "cannot read %s: %m", path);
     if (!feof(file))
         fail(EXIT_FAILURE, "%s is over 1 GiB long", path);
-    if (file != stdin)
+    if (!is_piped)
         fclose(file);
     return content;
 }
