@@ -4,11 +4,47 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
+
+// A child that is forked while another thread is inside dlopen or dlclose inherits one of the C library's
+// locks taken, and hangs in its own dlopen. So those calls share this lock, and a fork takes it alone.
+static pthread_rwlock_t fork_lock = PTHREAD_RWLOCK_INITIALIZER;
+static _Atomic pthread_t fork_lock_holder;
+
+static void before_fork(void)
+{
+    // A fork in a library's constructor holds what our calls are waiting for.
+    struct timespec limit;
+    clock_gettime(CLOCK_REALTIME, &limit);
+    limit.tv_sec += 2;
+    if (pthread_rwlock_timedwrlock(&fork_lock, &limit) == 0)
+        fork_lock_holder = pthread_self();
+}
+
+static void after_fork_in_parent(void)
+{
+    if (!pthread_equal(fork_lock_holder, pthread_self()))
+        return;
+    fork_lock_holder = 0;
+    pthread_rwlock_unlock(&fork_lock);
+}
+
+static void after_fork_in_child(void)
+{
+    fork_lock_holder = 0;
+    pthread_rwlock_init(&fork_lock, NULL);
+}
+
+static void watch_forks(void)
+{
+    pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
+}
 
 static bool write_all(int descriptor, const struct als_bytes *content)
 {
@@ -55,7 +91,11 @@ static bool open_object(struct loaded_code *code, int descriptor, const struct a
     *code = (struct loaded_code){.descriptor = descriptor};
     struct als_bytes path = {0};
     if (descriptor >= 0 && write_all(descriptor, object) && make_path(code, &path)) {
+        static pthread_once_t once = PTHREAD_ONCE_INIT;
+        pthread_once(&once, watch_forks);
+        pthread_rwlock_rdlock(&fork_lock);
         code->handle = dlopen(path.data, RTLD_NOW | RTLD_LOCAL);
+        pthread_rwlock_unlock(&fork_lock);
         if (!code->handle)
             als_bytes_printf(log, "cannot load the code of kernel %s: %s", name, dlerror());
     } else {
@@ -101,7 +141,9 @@ bool load_code(struct loaded_code *code, const struct als_bytes *object, const c
 
 void unload_code(struct loaded_code *code)
 {
+    pthread_rwlock_rdlock(&fork_lock);
     dlclose(code->handle);
+    pthread_rwlock_unlock(&fork_lock);
     code->handle = NULL;
     close_file(code);
 }
