@@ -21,10 +21,13 @@ enum {
     HOT_LAUNCHES = 24,
     // Code of this many instructions takes about HOT_NANOSECONDS to build.
     USUAL_INSTRUCTIONS = 1000,
+    // Candidates for more can take seconds.
+    MANY_INSTRUCTIONS = 2000,
     // A challenger is stopped when it has taken twice the champion's time, and this much more.
     GRACE_NANOSECONDS = 1000000,
 };
 
+#define LONG_BUILD_PRICE 5e9F
 #define MAX_PRICE 60e9F
 
 struct search {
@@ -160,6 +163,8 @@ static bool has_earned_candidate(const struct search *search, const struct build
 {
     float size = (float)champion->code.needs.instructions / USUAL_INSTRUCTIONS;
     float price = size > 1 ? size * size * HOT_NANOSECONDS : HOT_NANOSECONDS;
+    if (champion->code.needs.instructions > MANY_INSTRUCTIONS)
+        price = size * LONG_BUILD_PRICE;
     return search->launches > HOT_LAUNCHES &&
            (float)search->credit >= (price < MAX_PRICE ? price : MAX_PRICE);
 }
