@@ -101,6 +101,16 @@ static cl_int allocate_arguments(cl_kernel kernel)
     return CL_SUCCESS;
 }
 
+static void foresee_launches(cl_kernel kernel)
+{
+    for (cl_uint index = 0; index < kernel->program->device_count; index++) {
+        const struct kernel_on_device *on_device = &kernel->devices[index];
+        struct als_pipe_screen *screen = on_device->state ? on_device->binary->root->screen : NULL;
+        if (screen && screen->foresee_launch)
+            screen->foresee_launch(screen, on_device->state);
+    }
+}
+
 cl_int kernel_create(cl_program program, const char *name, cl_kernel *kernel)
 {
     cl_kernel created = attach_kernel(program);
@@ -109,11 +119,13 @@ cl_int kernel_create(cl_program program, const char *name, cl_kernel *kernel)
     cl_int result = find_definitions(created, name);
     if (result == CL_SUCCESS)
         result = allocate_arguments(created);
-    if (result == CL_SUCCESS)
-        *kernel = created;
-    else
+    if (result != CL_SUCCESS) {
         handle_release(created);
-    return result;
+        return result;
+    }
+    foresee_launches(created);
+    *kernel = created;
+    return CL_SUCCESS;
 }
 
 cl_kernel kernel_clone(cl_kernel original)

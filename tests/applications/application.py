@@ -18,6 +18,7 @@ class Workplace:
     downloads: Path  # outlasts the run
     scratch: Path  # the working directory, and the home of the applications' own caches
     peer: Path  # the .icd file of another driver
+    python: Path  # has NumPy and PyTorch, the references of the Python suites
     timeout: float
     log: TextIO
 

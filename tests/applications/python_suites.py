@@ -1,5 +1,6 @@
 """The test suites of PyOpenCL and tinygrad, from their source releases on PyPI."""
 
+import hashlib
 import re
 import subprocess
 import tarfile
@@ -7,7 +8,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from application import FAIL, PASS, SKIP, SYSTEM_PYTHON, Application, Workplace
+from application import FAIL, PASS, SKIP, Application, Workplace
 
 PYTEST = ("pytest==8.4.2", "mako==1.3.10")
 OUTCOMES = {"PASSED": PASS, "XPASS": PASS, "SKIPPED": SKIP, "XFAIL": SKIP, "FAILED": FAIL, "ERROR": FAIL}
@@ -24,15 +25,15 @@ class PythonSuite(Application):
     settings: Mapping[str, str]
     short_form: tuple[str, ...]
 
-    def install(self, downloads: Path) -> Path:
+    def install(self, place: Workplace) -> Path:
         """Returns a folder with a virtual environment and the tests."""
         release = f"{self.name}-{self.version}"
-        folder = downloads / release
+        folder = place.downloads / f"{release}-{hashlib.sha256(bytes(place.python)).hexdigest()[:8]}"
         if (folder / "test").exists():
             return folder
         print(f"installing {release} into {folder}", flush=True)
-        # NumPy and PyTorch, the references, are Debian's: PyPI's PyTorch brings gigabytes of CUDA.
-        subprocess.run([SYSTEM_PYTHON, "-m", "venv", "--system-site-packages", folder], check=True)
+        # The references are not taken from PyPI, whose PyTorch brings gigabytes of CUDA.
+        subprocess.run([place.python, "-m", "venv", "--system-site-packages", folder], check=True)
         pip = [str(folder / "bin/pip"), "--quiet", "--disable-pip-version-check"]
         package = f"{self.name}=={self.version}"
         subprocess.run([*pip, "install", package, *PYTEST], check=True)
@@ -46,7 +47,7 @@ class PythonSuite(Application):
         return folder
 
     def pytest(self, place: Workplace, arguments: list[str]) -> subprocess.CompletedProcess[str]:
-        folder = self.install(place.downloads)
+        folder = self.install(place)
         command = [str(folder / "bin/python"), "-m", "pytest", "-c", "/dev/null", "--rootdir", "."]
         return place.run(
             [*command, "-p", "no:cacheprovider", "--tb=short", *arguments], self.settings, folder

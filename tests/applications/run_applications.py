@@ -14,7 +14,7 @@ from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from pathlib import Path
 
-from application import FAIL, PASS, SKIP, Application, Workplace
+from application import FAIL, PASS, SKIP, SYSTEM_PYTHON, Application, Workplace
 from clblast import ClBlast
 from clfft import ClFft
 from ffmpeg import Ffmpeg
@@ -88,6 +88,9 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--peer", type=Path, default="/etc/OpenCL/vendors/pocl.icd", help="ffmpeg's reference (default: PoCL)"
     )
+    parser.add_argument(
+        "--python", type=Path, default=SYSTEM_PYTHON, help="one with NumPy and PyTorch (default: Debian's)"
+    )
     parser.add_argument("--results", type=Path, required=True, help="folder for outcomes and logs")
     parser.add_argument("--downloads", type=Path, required=True, help="folder for what comes from PyPI")
     arguments = parser.parse_intermixed_args()
@@ -108,6 +111,7 @@ def main() -> int:
                     arguments.downloads.resolve(),
                     Path(scratch),
                     arguments.peer.resolve(),
+                    arguments.python.absolute(),
                     arguments.timeout,
                     log,
                 )

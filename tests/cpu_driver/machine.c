@@ -14,8 +14,10 @@
 #include <stdio.h>
 #include <string.h>
 
+// The zeros stand for the rest of als_cpu_needs.
 #define PREAMBLE                                                                                             \
-    "@alsike_needs = constant {i64, i64, i64, i32, i32} {i64 %d, i64 0, i64 0, i32 1, i32 1}\n"              \
+    "@alsike_needs = constant {i64, i64, i64, i32, i32, [64 x i32]} "                                        \
+    "{i64 %d, i64 0, i64 0, i32 1, i32 1, [64 x i32] zeroinitializer}\n"                                     \
     "define void @alsike_entry() { ret void }\n"
 
 static const char calls_support[] =

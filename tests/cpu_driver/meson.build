@@ -7,7 +7,7 @@ test('cpu_machine',
   executable('machine', 'machine.c', dependencies: [cpu_driver, compiler_core], build_rpath: llvm_libdir),
   kwargs: test_defaults)
 
-foreach name : ['launches', 'memory', 'search', 'settings', 'sizes', 'versions']
+foreach name : ['foresight', 'launches', 'memory', 'search', 'settings', 'sizes', 'versions']
   test('cpu_' + name, executable(name, name + '.c', 'rig.c', dependencies: cpu_driver),
     suite: 'library', kwargs: test_defaults)
 endforeach

@@ -49,13 +49,14 @@ class Trace(unittest.TestCase):
                 [
                     (source, "a compiled program"),
                     ("build", "clBuildProgram"),
-                    (source, "code for k"),
+                    (source, "code for k"),  # made in advance
+                    (source, "code for k"),  # for a single work-item
                     *[("kernel", "k")] * 3,
                     ("transfer", "read buffer"),
                 ],
             )
             self.assertEqual(spans[1]["args"]["detail"], 'options: -D A="b c"; kernels: k')
-            self.assertEqual(spans[3]["args"]["detail"], "global size 1, local size 1")
+            self.assertEqual(spans[4]["args"]["detail"], "global size 1, local size 1")
             self.assertEqual(spans[-1]["args"]["detail"], "4 bytes")
 
     def test_each_queue_has_a_track_whose_commands_do_not_overlap(self):

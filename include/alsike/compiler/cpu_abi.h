@@ -127,7 +127,8 @@ struct als_cpu_needs {
     uint32_t rows;
     // The code takes any local size, as if the kernel lacked ALS_KERNEL_SEES_GROUPS.
     uint32_t ignores_groups;
-    uint32_t swaps_axes; // `width` counts in dimension 1, and `rows` in dimension 0
+    uint32_t ignores_rows; // it never asks for dimension 1, and does not rely on ALS_CPU_TALL
+    uint32_t swaps_axes;   // `width` counts in dimension 1, and `rows` in dimension 0
     uint32_t prefers_tiles;
     // It has debug information, and is easiest to follow on one thread.
     uint32_t is_for_debugger;

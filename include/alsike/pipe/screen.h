@@ -30,10 +30,13 @@ struct als_pipe_screen {
     // "error: kernel 'name' ...\n" to the log and returns false.
     bool (*check_program)(struct als_pipe_screen *screen, const struct als_program *program,
                           struct als_bytes *log);
-    // Cheap: code is made at the first launch. The state serves every context of the screen, and of the
+    // Cheap: it makes no code. The state serves every context of the screen, and of the
     // screens partitioned from it.
     struct als_pipe_compute_state *(*create_compute_state)(struct als_pipe_screen *screen,
                                                            const struct als_pipe_compute_state *template);
+    // Optional: the application has made a kernel of this state. Code that its first launch is likely to need
+    // may be made now.
+    void (*foresee_launch)(struct als_pipe_screen *screen, struct als_pipe_compute_state *state);
     void (*delete_compute_state)(struct als_pipe_screen *screen, struct als_pipe_compute_state *state);
     // Fills in the local size that a launch of this grid would have if left to the driver.
     void (*suggest_local_size)(struct als_pipe_screen *screen, const struct als_pipe_compute_state *state,

@@ -45,8 +45,8 @@ struct stages {
     struct stage_observer *observer;
     struct als_cpu_needs needs;
     bool whole_vectors;
-    // What the plan points to once the groups are dissolved.
-    struct als_cpu_variant groupless_variant;
+    // What the plan points to, so that a stage can withdraw facts.
+    struct als_cpu_variant variant;
     struct als_kernel_info groupless_kernel;
 };
 
@@ -84,19 +84,17 @@ static void normalise(struct stages *stages)
 static void forget_groups(struct stages *stages)
 {
     struct plan *plan = stages->plan;
-    struct als_cpu_variant *variant = &stages->groupless_variant;
-    *variant = *plan->variant;
+    struct als_cpu_variant *variant = &stages->variant;
     variant->promises &= ~ALS_CPU_WHOLE_GROUPS;
     variant->promises |= known_local_size(plan, 1) > 1 ? ALS_CPU_TALL : 0;
-    variant->known_count = 0;
-    for (uint32_t i = 0; i < plan->variant->known_count; i++) {
-        if (plan->variant->known[i].offset - offsetof(struct als_cpu_launch, local_size) >=
-            3 * sizeof(uint32_t))
-            variant->known[variant->known_count++] = plan->variant->known[i];
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < variant->known_count; i++) {
+        if (variant->known[i].offset - offsetof(struct als_cpu_launch, local_size) >= 3 * sizeof(uint32_t))
+            variant->known[kept++] = variant->known[i];
     }
+    variant->known_count = kept;
     stages->groupless_kernel = *plan->kernel;
     stages->groupless_kernel.flags &= ~ALS_KERNEL_SEES_GROUPS;
-    plan->variant = variant;
     plan->kernel = &stages->groupless_kernel;
     stages->needs.ignores_groups = true;
 }
@@ -129,6 +127,18 @@ static uint64_t find_integer_arguments(LLVMValueRef kernel, const struct als_ker
     return found;
 }
 
+static void forget_unused_rows(struct stages *stages)
+{
+    FOR_EACH_DEFINITION (function, stages->module) {
+        FOR_EACH_INSTRUCTION (instruction, function) {
+            if (context_value_of(instruction) == CONTEXT_ITEM + 1)
+                return;
+        }
+    }
+    stages->variant.promises &= ~(ALS_CPU_TALL | ALS_CPU_NARROW);
+    stages->needs.ignores_rows = true;
+}
+
 static void specialise(struct stages *stages)
 {
     FOR_EACH_DEFINITION (function, stages->module) {
@@ -141,6 +151,7 @@ static void specialise(struct stages *stages)
     stages->kernel = lower_launch(stages->kernel, stages->plan, &stages->needs.local_bytes);
     fold_known_words(stages->kernel, stages->plan);
     optimise(stages, work_item_passes);
+    forget_unused_rows(stages);
     finish_stage(stages, "specialised");
 }
 
@@ -308,6 +319,8 @@ void compile_work_group(LLVMModuleRef module, struct plan *plan, struct stage_ob
     free_name(module, ALS_CPU_ENTRY_NAME);
     free_name(module, ALS_CPU_NEEDS_NAME);
     const struct plan asked = *plan;
+    stages.variant = *plan->variant;
+    plan->variant = &stages.variant;
     bool for_debugger = !plan->report && wants_debugger(stages.kernel, plan);
     if (plan->variant->checks & ALS_CPU_CHECK_BOUNDS)
         add_checks(stages.kernel, plan, for_debugger);

@@ -44,6 +44,7 @@ void cpu_kernel_destroy(struct als_pipe_screen *screen, struct als_pipe_compute_
         close_version(kernel->versions[i]);
         free(kernel->versions[i]);
     }
+    free_build(kernel->foreseen);
     pthread_mutex_destroy(&kernel->lock);
     free(kernel);
 }

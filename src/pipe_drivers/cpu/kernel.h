@@ -26,6 +26,7 @@ struct cpu_kernel {
     pthread_mutex_t lock;
     atomic_uint version_count;
     struct version *versions[MAX_SPECIAL_VERSIONS + 1];
+    struct build *foreseen; // until the first launch; see foresight.h
 
     uint32_t argument_offsets[];
 };

@@ -27,11 +27,7 @@ static void gather_facts(const struct cpu_screen *screen, const struct cpu_kerne
 {
     const struct cpu_settings *settings = cpu_settings();
     memset(facts, 0, offsetof(struct als_cpu_variant, known));
-    facts->architecture = screen->architecture;
-    facts->features = screen->features;
-    facts->width = settings->width;
-    facts->rows = settings->rows;
-    facts->checks = settings->checks;
+    state_standing_facts(screen, facts);
     if (!settings->specialise)
         return;
 

@@ -7,6 +7,7 @@ cpu_driver_sources = files(
   'context.c',
   'duel.c',
   'faults.c',
+  'foresight.c',
   'grid.c',
   'host.c',
   'host_limits.c',

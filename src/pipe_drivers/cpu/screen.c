@@ -3,6 +3,7 @@
 #include "alsike/compiler/client.h"
 #include "pipe_drivers/cpu/arithmetic.h"
 #include "pipe_drivers/cpu/context.h"
+#include "pipe_drivers/cpu/foresight.h"
 #include "pipe_drivers/cpu/grid.h"
 #include "pipe_drivers/cpu/host.h"
 #include "pipe_drivers/cpu/image.h"
@@ -158,6 +159,16 @@ static struct als_pipe_caps describe(const struct host_processor *processor, con
     };
 }
 
+void state_standing_facts(const struct cpu_screen *screen, struct als_cpu_variant *facts)
+{
+    const struct cpu_settings *settings = cpu_settings();
+    facts->architecture = screen->architecture;
+    facts->features = screen->features;
+    facts->width = settings->width;
+    facts->rows = settings->rows;
+    facts->checks = settings->checks;
+}
+
 static size_t probe(struct als_pipe_screen **screens, size_t capacity)
 {
     static struct host_processor processor;
@@ -179,6 +190,7 @@ static size_t probe(struct als_pipe_screen **screens, size_t capacity)
         .base.resource_create = cpu_resource_create,
         .base.resource_destroy = cpu_resource_destroy,
         .base.create_compute_state = cpu_kernel_create,
+        .base.foresee_launch = cpu_kernel_foresee,
         .base.delete_compute_state = cpu_kernel_destroy,
         .base.suggest_local_size = suggest_local_size,
         .base.partition = partition,

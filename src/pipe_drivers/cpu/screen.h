@@ -18,3 +18,6 @@ static inline struct cpu_screen *as_cpu_screen(struct als_pipe_screen *screen)
 {
     return (struct cpu_screen *)screen;
 }
+
+// Fills in what holds for every launch: the processor and the settings.
+void state_standing_facts(const struct cpu_screen *screen, struct als_cpu_variant *facts);

@@ -2,11 +2,13 @@
 
 #include "alsike/compiler/client.h"
 #include "pipe_drivers/cpu/candidates.h"
+#include "pipe_drivers/cpu/foresight.h"
 #include "pipe_drivers/cpu/kernel.h"
 #include "pipe_drivers/cpu/search.h"
 
 #include <errno.h>
 #include <stdlib.h>
+#include <string.h>
 
 struct note {
     uint32_t step;
@@ -78,7 +80,7 @@ static void recall_special(struct version *version, const struct cpu_kernel *ker
     als_bytes_free(&log);
 }
 
-enum als_pipe_status open_version(struct version *version, const struct cpu_kernel *kernel,
+enum als_pipe_status open_version(struct version *version, struct cpu_kernel *kernel,
                                   const struct als_pipe_launch *launch, struct als_bytes *log)
 {
     struct note note = {0};
@@ -88,7 +90,13 @@ enum als_pipe_status open_version(struct version *version, const struct cpu_kern
     else
         als_recall_note(&request, &note, sizeof note);
     version->step = note.step;
-    version->general = make_build(kernel, &version->facts, &note.general, NULL, log);
+    struct build *foreseen = take_foreseen_build(kernel, &version->facts);
+    if (foreseen && memcmp(&foreseen->recipe, &note.general, sizeof note.general) == 0) {
+        version->general = foreseen;
+    } else {
+        free_build(foreseen);
+        version->general = make_build(kernel, &version->facts, &note.general, NULL, log);
+    }
     if (!version->general)
         return errno == ENOMEM ? ALS_PIPE_NO_HOST_MEMORY : ALS_PIPE_FAILED;
     if (version->general->code.needs.is_for_debugger)

@@ -35,7 +35,7 @@ struct build *make_build(const struct cpu_kernel *kernel, const struct als_cpu_v
 void free_build(struct build *build);
 
 // Starts from what an earlier process found, if the cache has a note of it.
-enum als_pipe_status open_version(struct version *version, const struct cpu_kernel *kernel,
+enum als_pipe_status open_version(struct version *version, struct cpu_kernel *kernel,
                                   const struct als_pipe_launch *launch, struct als_bytes *log);
 void close_version(struct version *version);
 void note_version(const struct version *version, const struct cpu_kernel *kernel);
