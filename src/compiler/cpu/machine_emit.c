@@ -2,6 +2,7 @@
 
 #include "compiler/bindings/linker.h"
 #include "compiler/cpu/machine.h"
+#include "compiler/ir/diagnostics.h"
 #include "compiler/ir/walk.h"
 
 #include <errno.h>
@@ -33,30 +34,11 @@ static void free_support_names(LLVMModuleRef module)
     }
 }
 
-struct diagnostics {
-    struct als_bytes *log;
-    bool failed;
-};
-
-static void note_diagnostic(LLVMDiagnosticInfoRef info, void *data)
-{
-    struct diagnostics *diagnostics = data;
-    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
-        return;
-    char *description = LLVMGetDiagInfoDescription(info);
-    als_bytes_printf(diagnostics->log, "error: %s\n", description);
-    LLVMDisposeMessage(description);
-    diagnostics->failed = true;
-}
-
 static LLVMMemoryBufferRef generate_object(const struct machine *machine, LLVMModuleRef module,
                                            struct als_bytes *log)
 {
-    LLVMContextRef context = LLVMGetModuleContext(module);
-    LLVMDiagnosticHandler outer_handler = LLVMContextGetDiagnosticHandler(context);
-    void *outer_data = LLVMContextGetDiagnosticContext(context);
-    struct diagnostics diagnostics = {log};
-    LLVMContextSetDiagnosticHandler(context, note_diagnostic, &diagnostics);
+    struct diagnostics diagnostics;
+    begin_diagnostics(&diagnostics, LLVMGetModuleContext(module), log);
 
     char *message;
     LLVMMemoryBufferRef object = NULL;
@@ -65,8 +47,7 @@ static LLVMMemoryBufferRef generate_object(const struct machine *machine, LLVMMo
         LLVMDisposeMessage(message);
         diagnostics.failed = true;
     }
-    LLVMContextSetDiagnosticHandler(context, outer_handler, outer_data);
-    if (!diagnostics.failed)
+    if (end_diagnostics(&diagnostics))
         return object;
     LLVMDisposeMemoryBuffer(object);
     return NULL;

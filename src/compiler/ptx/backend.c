@@ -1,27 +1,11 @@
 #include "compiler/ptx/backend.h"
 
+#include "compiler/ir/diagnostics.h"
 #include "compiler/ptx/machine.h"
 #include "compiler/ptx/stages.h"
 
 #include <llvm-c/Core.h>
 #include <string.h>
-
-struct diagnostics {
-    struct als_bytes *log;
-    bool failed;
-};
-
-// Warnings are about pragmas that could not be followed, which no kernel needs to hear.
-static void note_diagnostic(LLVMDiagnosticInfoRef info, void *data)
-{
-    struct diagnostics *diagnostics = data;
-    if (LLVMGetDiagInfoSeverity(info) != LLVMDSError)
-        return;
-    char *description = LLVMGetDiagInfoDescription(info);
-    als_bytes_printf(diagnostics->log, "error: %s\n", description);
-    LLVMDisposeMessage(description);
-    diagnostics->failed = true;
-}
 
 static bool read_variant(const struct als_generate_request *request, struct als_ptx_variant *variant)
 {
@@ -46,12 +30,13 @@ enum als_compile_status generate_ptx_code(const struct als_generate_request *req
     if (!plan.machine)
         return ALS_COMPILE_FAILED;
 
-    struct diagnostics diagnostics = {log};
     LLVMContextRef context = LLVMContextCreate();
-    LLVMContextSetDiagnosticHandler(context, note_diagnostic, &diagnostics);
+    struct diagnostics diagnostics;
+    begin_diagnostics(&diagnostics, context, log);
     LLVMModuleRef module = ptx_compile_kernel(context, request->program, &plan, log);
     als_bytes_append(code, &plan.needs, sizeof(plan.needs));
-    bool made = module && ptx_emit(&plan, module, code, log) && !diagnostics.failed;
+    bool made = module && ptx_emit(&plan, module, code, log);
+    made &= end_diagnostics(&diagnostics);
     LLVMContextDispose(context);
     LLVMDisposeTargetMachine(plan.machine);
     return made ? ALS_COMPILE_OK : ALS_COMPILE_FAILED;
