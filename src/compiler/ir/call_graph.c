@@ -74,3 +74,14 @@ LLVMValueRef append_parameters(LLVMValueRef function, const LLVMTypeRef *types, 
     take_name(extended, function);
     return extended;
 }
+
+LLVMValueRef drop_parameters(LLVMValueRef kernel)
+{
+    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetValueContext(kernel)), NULL, 0, false);
+    LLVMValueRef bare = LLVMAddFunction(LLVMGetGlobalParent(kernel), "", type);
+    set_attribute(bare, WHOLE_FUNCTION, "convergent", 0);
+    llvm_move_body(bare, kernel);
+    take_name(bare, kernel);
+    LLVMDeleteFunction(kernel);
+    return bare;
+}

@@ -1,4 +1,4 @@
-// Questions about who calls whom. Programs have no recursion and no function pointers.
+// Who calls whom, and with what parameters. Programs have no recursion and no function pointers.
 #pragma once
 
 #include "compiler/ir/map.h"
@@ -18,3 +18,6 @@ size_t instruction_count(LLVMValueRef function);
 // Moves a function's body and name to a new internal one with parameters added at its end, and with no
 // attributes. The old function stays, empty, until its callers are changed.
 LLVMValueRef append_parameters(LLVMValueRef function, const LLVMTypeRef *types, unsigned count);
+// Replaces a kernel that no longer uses its parameters by a convergent function that has none, with the same
+// name and body and no other attribute.
+LLVMValueRef drop_parameters(LLVMValueRef kernel);

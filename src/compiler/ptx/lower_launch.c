@@ -136,13 +136,7 @@ static LLVMValueRef lower_parameters(struct lowering *lowering, LLVMValueRef ker
         if (LLVMGetFirstUse(parameter))
             LLVMReplaceAllUsesWith(parameter, build_argument(lowering, parameter, argument, offset));
     }
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetValueContext(kernel)), NULL, 0, false);
-    LLVMValueRef item = LLVMAddFunction(LLVMGetGlobalParent(kernel), "", type);
-    set_attribute(item, WHOLE_FUNCTION, "convergent", 0);
-    llvm_move_body(item, kernel);
-    take_name(item, kernel);
-    LLVMDeleteFunction(kernel);
-    return item;
+    return drop_parameters(kernel);
 }
 
 static LLVMValueRef build_enqueued_size(const struct lowering *lowering, unsigned dimension)

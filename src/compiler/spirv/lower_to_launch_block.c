@@ -4,8 +4,8 @@
 //     __als_global_id(0)    =>   offset + (first_group + als.group_id(0)) * size + als.local_id(0)
 //
 // Runs once everything is inlined. An image stays in the block, and infer_spaces finds its loads.
-#include "compiler/bindings/surgery.h"
 #include "compiler/ir/build.h"
+#include "compiler/ir/call_graph.h"
 #include "compiler/spirv/addresses.h"
 #include "compiler/spirv/passes.h"
 
@@ -220,12 +220,5 @@ LLVMValueRef lower_to_launch_block(LLVMValueRef kernel, const struct als_kernel_
             replace_instruction(call, value);
     }
     LLVMDisposeBuilder(builder);
-
-    LLVMTypeRef type = LLVMFunctionType(LLVMVoidTypeInContext(LLVMGetValueContext(kernel)), NULL, 0, false);
-    LLVMValueRef entry = LLVMAddFunction(LLVMGetGlobalParent(kernel), "", type);
-    set_attribute(entry, WHOLE_FUNCTION, "convergent", 0);
-    llvm_move_body(entry, kernel);
-    take_name(entry, kernel);
-    LLVMDeleteFunction(kernel);
-    return entry;
+    return drop_parameters(kernel);
 }
