@@ -9,7 +9,7 @@
 static cl_int nvidia_info(cl_device_id device, cl_device_info name, const struct info_reply *reply)
 {
     const struct als_pipe_nvidia_caps *caps = &device->caps->nvidia;
-    if (device_offers(device, "cl_nv_device_attribute_query")) {
+    if (device_offers(device, ALS_FEATURE_NV_DEVICE_ATTRIBUTE_QUERY)) {
         switch (name) {
             INFO_VALUE(CL_DEVICE_COMPUTE_CAPABILITY_MAJOR_NV, cl_uint, caps->major);
             INFO_VALUE(CL_DEVICE_COMPUTE_CAPABILITY_MINOR_NV, cl_uint, caps->minor);
@@ -31,7 +31,7 @@ static cl_int nvidia_info(cl_device_id device, cl_device_info name, const struct
 static cl_int extension_info(cl_device_id device, cl_device_info name, const struct info_reply *reply)
 {
     const struct als_pipe_caps *caps = device->caps;
-    if (device_offers(device, "cl_khr_device_uuid")) {
+    if (device_offers(device, ALS_FEATURE_DEVICE_UUID)) {
         // The same for every build of one version, as the program binaries are.
         static const char driver_uuid[CL_UUID_SIZE_KHR + sizeof ALSIKE_VERSION] = "alsike" ALSIKE_VERSION;
         switch (name) {
@@ -42,7 +42,7 @@ static cl_int extension_info(cl_device_id device, cl_device_info name, const str
             INFO_VALUE(CL_DEVICE_NODE_MASK_KHR, cl_uint, 0);
         }
     }
-    if (device_offers(device, "cl_ext_float_atomics")) {
+    if (device_offers(device, ALS_FEATURE_FLOAT_ATOMICS)) {
         const cl_bitfield all = CL_DEVICE_GLOBAL_FP_ATOMIC_LOAD_STORE_EXT |
                                 CL_DEVICE_GLOBAL_FP_ATOMIC_ADD_EXT | CL_DEVICE_GLOBAL_FP_ATOMIC_MIN_MAX_EXT |
                                 CL_DEVICE_LOCAL_FP_ATOMIC_LOAD_STORE_EXT | CL_DEVICE_LOCAL_FP_ATOMIC_ADD_EXT |
@@ -50,21 +50,22 @@ static cl_int extension_info(cl_device_id device, cl_device_info name, const str
         switch (name) {
             INFO_VALUE(CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield, all);
             INFO_VALUE(CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield,
-                       device_offers(device, "cl_khr_fp64") ? all : 0);
+                       device_offers(device, ALS_FEATURE_FP64) ? all : 0);
             INFO_VALUE(CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT, cl_bitfield,
-                       device_offers(device, "cl_khr_fp16") ? all : 0);
+                       device_offers(device, ALS_FEATURE_FP16) ? all : 0);
         }
     }
-    if (name == CL_DEVICE_SUB_GROUP_SIZES_INTEL && device_offers(device, "cl_intel_required_subgroup_size")) {
+    if (name == CL_DEVICE_SUB_GROUP_SIZES_INTEL &&
+        device_offers(device, ALS_FEATURE_REQUIRED_SUBGROUP_SIZE)) {
         size_t sizes[sizeof caps->sub_group_sizes / sizeof *caps->sub_group_sizes], count = 0;
         for (; count < sizeof sizes / sizeof *sizes && caps->sub_group_sizes[count]; count++)
             sizes[count] = caps->sub_group_sizes[count];
         return reply_bytes(reply, sizes, count * sizeof *sizes);
     }
-    if (name == CL_DEVICE_SPIR_VERSIONS && device_offers(device, "cl_khr_spir"))
+    if (name == CL_DEVICE_SPIR_VERSIONS && device_offers(device, ALS_FEATURE_SPIR))
         return reply_string(reply, "1.2");
     if (name == CL_DEVICE_CXX_FOR_OPENCL_NUMERIC_VERSION_EXT &&
-        device_offers(device, "cl_ext_cxx_for_opencl"))
+        device_offers(device, ALS_FEATURE_CXX_FOR_OPENCL))
         return reply_bytes(reply, &(cl_version){CL_MAKE_VERSION(1, 0, 0)}, sizeof(cl_version));
     return nvidia_info(device, name, reply);
 }
@@ -111,13 +112,13 @@ static cl_int image_info(cl_device_id device, cl_device_info name, const struct 
 {
     const struct als_pipe_image_caps *images = &device->caps->images;
     cl_uint alignment =
-        device_offers(device, "cl_khr_image2d_from_buffer") ? images->pitch_alignment_pixels : 0;
+        device_offers(device, ALS_FEATURE_IMAGE2D_FROM_BUFFER) ? images->pitch_alignment_pixels : 0;
     switch (name) {
         INFO_VALUE(CL_DEVICE_IMAGE_SUPPORT, cl_bool, device_has_images(device));
         INFO_VALUE(CL_DEVICE_MAX_READ_IMAGE_ARGS, cl_uint, images->max_arguments);
         INFO_VALUE(CL_DEVICE_MAX_WRITE_IMAGE_ARGS, cl_uint, images->max_arguments);
         INFO_VALUE(CL_DEVICE_MAX_READ_WRITE_IMAGE_ARGS, cl_uint,
-                   device_offers(device, "__opencl_c_read_write_images") ? images->max_arguments : 0);
+                   device_offers(device, ALS_FEATURE_READ_WRITE_IMAGES) ? images->max_arguments : 0);
         INFO_VALUE(CL_DEVICE_IMAGE2D_MAX_WIDTH, size_t, images->max_2d_size);
         INFO_VALUE(CL_DEVICE_IMAGE2D_MAX_HEIGHT, size_t, images->max_2d_size);
         INFO_VALUE(CL_DEVICE_IMAGE3D_MAX_WIDTH, size_t, images->max_3d_size);
@@ -135,13 +136,13 @@ static cl_int image_info(cl_device_id device, cl_device_info name, const struct 
 static cl_device_atomic_capabilities atomic_capabilities(cl_device_id device)
 {
     static const struct {
-        const char *feature;
+        enum als_feature feature;
         cl_device_atomic_capabilities capability;
     } optional[] = {
-        {"__opencl_c_atomic_order_acq_rel", CL_DEVICE_ATOMIC_ORDER_ACQ_REL},
-        {"__opencl_c_atomic_order_seq_cst", CL_DEVICE_ATOMIC_ORDER_SEQ_CST},
-        {"__opencl_c_atomic_scope_device", CL_DEVICE_ATOMIC_SCOPE_DEVICE},
-        {"__opencl_c_atomic_scope_all_devices", CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES},
+        {ALS_FEATURE_ATOMIC_ORDER_ACQ_REL, CL_DEVICE_ATOMIC_ORDER_ACQ_REL},
+        {ALS_FEATURE_ATOMIC_ORDER_SEQ_CST, CL_DEVICE_ATOMIC_ORDER_SEQ_CST},
+        {ALS_FEATURE_ATOMIC_SCOPE_DEVICE, CL_DEVICE_ATOMIC_SCOPE_DEVICE},
+        {ALS_FEATURE_ATOMIC_SCOPE_ALL_DEVICES, CL_DEVICE_ATOMIC_SCOPE_ALL_DEVICES},
     };
     cl_device_atomic_capabilities capabilities =
         CL_DEVICE_ATOMIC_ORDER_RELAXED | CL_DEVICE_ATOMIC_SCOPE_WORK_GROUP;
@@ -155,7 +156,7 @@ static cl_device_atomic_capabilities atomic_capabilities(cl_device_id device)
 static cl_int dot_product_info(cl_device_id device, cl_device_info name, const struct info_reply *reply)
 {
     static const cl_device_integer_dot_product_acceleration_properties_khr unaccelerated;
-    if (!device_offers(device, "cl_khr_integer_dot_product"))
+    if (!device_offers(device, ALS_FEATURE_INTEGER_DOT_PRODUCT))
         return reply_unknown(name);
     switch (name) {
         INFO_VALUE(CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR,
@@ -180,9 +181,9 @@ static cl_int language_info(cl_device_id device, cl_device_info name, const stru
         {CL_MAKE_VERSION(1, 4, 0), "SPIR-V"},
     };
     const struct als_pipe_caps *caps = device->caps;
-    bool has_il = device_offers(device, "cl_khr_il_program");
+    bool has_il = device_offers(device, ALS_FEATURE_IL_PROGRAM);
     size_t variable_bytes =
-        device_offers(device, "__opencl_c_program_scope_global_variables") ? PROGRAM_VARIABLE_BYTES : 0;
+        device_offers(device, ALS_FEATURE_C_PROGRAM_VARIABLES) ? PROGRAM_VARIABLE_BYTES : 0;
     switch (name) {
         INFO_VALUE(CL_DEVICE_COMPILER_AVAILABLE, cl_bool, CL_TRUE);
         INFO_VALUE(CL_DEVICE_LINKER_AVAILABLE, cl_bool, CL_TRUE);
@@ -200,9 +201,9 @@ static cl_int language_info(cl_device_id device, cl_device_info name, const stru
         INFO_VALUE(CL_DEVICE_MAX_GLOBAL_VARIABLE_SIZE, size_t, variable_bytes);
         INFO_VALUE(CL_DEVICE_GLOBAL_VARIABLE_PREFERRED_TOTAL_SIZE, size_t, variable_bytes);
         INFO_VALUE(CL_DEVICE_GENERIC_ADDRESS_SPACE_SUPPORT, cl_bool,
-                   device_offers(device, "__opencl_c_generic_address_space"));
+                   device_offers(device, ALS_FEATURE_C_GENERIC_ADDRESS_SPACE));
         INFO_VALUE(CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT, cl_bool,
-                   device_offers(device, "__opencl_c_work_group_collective_functions"));
+                   device_offers(device, ALS_FEATURE_C_WORK_GROUP_COLLECTIVES));
         INFO_VALUE(CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES, cl_device_atomic_capabilities,
                    atomic_capabilities(device));
         INFO_VALUE(CL_DEVICE_ATOMIC_FENCE_CAPABILITIES, cl_device_atomic_capabilities,
@@ -233,7 +234,7 @@ static cl_uint native_width(const struct als_pipe_caps *caps, size_t element_byt
 static cl_int execution_info(cl_device_id device, cl_device_info name, const struct info_reply *reply)
 {
     const struct als_pipe_caps *caps = device->caps;
-    bool has_sub_groups = device_offers(device, "__opencl_c_subgroups");
+    bool has_sub_groups = device_offers(device, ALS_FEATURE_C_SUBGROUPS);
     switch (name) {
         INFO_VALUE(CL_DEVICE_MAX_COMPUTE_UNITS, cl_uint, caps->compute_units);
         INFO_VALUE(CL_DEVICE_MAX_CLOCK_FREQUENCY, cl_uint, caps->clock_mhz);
@@ -245,7 +246,7 @@ static cl_int execution_info(cl_device_id device, cl_device_info name, const str
         INFO_VALUE(CL_DEVICE_MAX_NUM_SUB_GROUPS, cl_uint,
                    has_sub_groups ? (cl_uint)(caps->max_group_size / caps->sub_group_sizes[0]) : 0);
         INFO_VALUE(CL_DEVICE_SUB_GROUP_INDEPENDENT_FORWARD_PROGRESS, cl_bool,
-                   device_offers(device, "cl_khr_subgroups"));
+                   device_offers(device, ALS_FEATURE_SUBGROUPS));
         INFO_VALUE(CL_DEVICE_MAX_PARAMETER_SIZE, size_t, caps->max_parameter_bytes);
         INFO_VALUE(CL_DEVICE_EXECUTION_CAPABILITIES, cl_device_exec_capabilities,
                    CL_EXEC_KERNEL | (caps->runs_native_kernels ? CL_EXEC_NATIVE_KERNEL : 0));

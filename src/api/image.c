@@ -91,7 +91,7 @@ static cl_int check_2d_from_buffer(cl_mem buffer, const struct als_pipe_image_la
     size_t alignment = 0;
     for (cl_uint i = 0; i < buffer->context->root_count; i++) {
         cl_device_id device = buffer->context->roots[i];
-        if (device_offers(device, "cl_khr_image2d_from_buffer") &&
+        if (device_offers(device, ALS_FEATURE_IMAGE2D_FROM_BUFFER) &&
             device->caps->images.pitch_alignment_pixels > alignment)
             alignment = device->caps->images.pitch_alignment_pixels;
     }

@@ -79,7 +79,7 @@ static cl_int work_group_info(cl_kernel kernel, const struct kernel_on_device *o
     // cl_intel_required_subgroup_size asks this of the spills that are known, and none are until code is
     // made.
     if (name == CL_KERNEL_SPILL_MEM_SIZE_INTEL &&
-        device_offers(on_device->binary->root, "cl_intel_required_subgroup_size"))
+        device_offers(on_device->binary->root, ALS_FEATURE_REQUIRED_SUBGROUP_SIZE))
         return reply_bytes(reply, &(cl_ulong){0}, sizeof(cl_ulong));
     switch (name) {
         INFO_VALUE(CL_KERNEL_WORK_GROUP_SIZE, size_t, kernel_max_group_size(on_device));
@@ -174,7 +174,7 @@ cl_int clGetKernelSubGroupInfo(cl_kernel kernel, cl_device_id device, cl_kernel_
 {
     const struct kernel_on_device *on_device = NULL;
     TRY(find_on_device(kernel, device, &on_device));
-    REQUIRE(device_offers(on_device->binary->root, "__opencl_c_subgroups"), CL_INVALID_OPERATION,
+    REQUIRE(device_offers(on_device->binary->root, ALS_FEATURE_C_SUBGROUPS), CL_INVALID_OPERATION,
             "the device has no sub-groups");
     return REPORT(sub_group_info(on_device, param_name, input_value, input_value_size, INFO_REPLY));
 }

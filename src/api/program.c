@@ -52,7 +52,7 @@ cl_program clCreateProgramWithSource(cl_context context, cl_uint count, const ch
 static bool any_takes_il(const cl_device_id *devices, cl_uint count)
 {
     for (cl_uint index = 0; index < count; index++) {
-        if (device_offers(devices[index], "cl_khr_il_program"))
+        if (device_offers(devices[index], ALS_FEATURE_IL_PROGRAM))
             return true;
     }
     return false;

@@ -2,58 +2,64 @@
 // SPIR-V environment specification says.
 #include "api/newer_tokens.h"
 #include "api/platform.h"
+#include "util/spirv_words.h"
 
 #include <string.h>
 
-#define EVERY_DEVICE "cl_khr_il_program"
+#define EVERY_DEVICE ALS_FEATURE_IL_PROGRAM
 
 static const struct {
-    const char *feature;
+    enum als_feature feature;
     cl_uint capability;
     const char *extension; // that defines the capability
-    const char *second_feature;
+    als_feature_set also_needed;
 } rows[] = {
-    {EVERY_DEVICE, 4},                                  // Addresses
-    {EVERY_DEVICE, 5},                                  // Linkage
-    {EVERY_DEVICE, 6},                                  // Kernel
-    {EVERY_DEVICE, 7},                                  // Vector16
-    {EVERY_DEVICE, 8},                                  // Float16Buffer
-    {EVERY_DEVICE, 22},                                 // Int16
-    {EVERY_DEVICE, 39},                                 // Int8
-    {"cl_khr_fp16", 9},                                 // Float16
-    {"cl_khr_fp64", 10},                                // Float64
-    {"__opencl_c_int64", 11},                           // Int64
-    {"cl_khr_int64_base_atomics", 12},                  // Int64Atomics
-    {"__opencl_c_images", 13},                          // ImageBasic
-    {"__opencl_c_images", 20},                          // LiteralSampler
-    {"__opencl_c_images", 43},                          // Sampled1D
-    {"__opencl_c_images", 44},                          // Image1D
-    {"__opencl_c_images", 46},                          // SampledBuffer
-    {"__opencl_c_images", 47},                          // ImageBuffer
-    {"__opencl_c_read_write_images", 14},               // ImageReadWrite
-    {"__opencl_c_generic_address_space", 38},           // GenericPointer
-    {"__opencl_c_work_group_collective_functions", 18}, // Groups
-    {"__opencl_c_subgroups", 18},                       // Groups
-    {"__opencl_c_subgroups", 58},                       // SubgroupDispatch
-    {"cl_khr_subgroup_non_uniform_vote", 61},           // GroupNonUniform
-    {"cl_khr_subgroup_non_uniform_vote", 62},           // GroupNonUniformVote
-    {"cl_khr_subgroup_non_uniform_arithmetic", 63},     // GroupNonUniformArithmetic
-    {"cl_khr_subgroup_ballot", 64},                     // GroupNonUniformBallot
-    {"cl_khr_subgroup_shuffle", 65},                    // GroupNonUniformShuffle
-    {"cl_khr_subgroup_shuffle_relative", 66},           // GroupNonUniformShuffleRelative
-    {"cl_khr_subgroup_clustered_reduce", 67},           // GroupNonUniformClustered
+    {EVERY_DEVICE, SpvCapabilityAddresses},
+    {EVERY_DEVICE, SpvCapabilityLinkage},
+    {EVERY_DEVICE, SpvCapabilityKernel},
+    {EVERY_DEVICE, SpvCapabilityVector16},
+    {EVERY_DEVICE, SpvCapabilityFloat16Buffer},
+    {EVERY_DEVICE, SpvCapabilityInt16},
+    {EVERY_DEVICE, SpvCapabilityInt8},
+    {ALS_FEATURE_FP16, SpvCapabilityFloat16},
+    {ALS_FEATURE_FP64, SpvCapabilityFloat64},
+    {ALS_FEATURE_C_INT64, SpvCapabilityInt64},
+    {ALS_FEATURE_INT64_BASE_ATOMICS, SpvCapabilityInt64Atomics},
+    {ALS_FEATURE_IMAGES, SpvCapabilityImageBasic},
+    {ALS_FEATURE_IMAGES, SpvCapabilityLiteralSampler},
+    {ALS_FEATURE_IMAGES, SpvCapabilitySampled1D},
+    {ALS_FEATURE_IMAGES, SpvCapabilityImage1D},
+    {ALS_FEATURE_IMAGES, SpvCapabilitySampledBuffer},
+    {ALS_FEATURE_IMAGES, SpvCapabilityImageBuffer},
+    {ALS_FEATURE_READ_WRITE_IMAGES, SpvCapabilityImageReadWrite},
+    {ALS_FEATURE_C_GENERIC_ADDRESS_SPACE, SpvCapabilityGenericPointer},
+    {ALS_FEATURE_C_WORK_GROUP_COLLECTIVES, SpvCapabilityGroups},
+    {ALS_FEATURE_C_SUBGROUPS, SpvCapabilityGroups},
+    {ALS_FEATURE_C_SUBGROUPS, SpvCapabilitySubgroupDispatch},
+    {ALS_FEATURE_SUBGROUP_NON_UNIFORM_VOTE, SpvCapabilityGroupNonUniform},
+    {ALS_FEATURE_SUBGROUP_NON_UNIFORM_VOTE, SpvCapabilityGroupNonUniformVote},
+    {ALS_FEATURE_SUBGROUP_NON_UNIFORM_ARITHMETIC, SpvCapabilityGroupNonUniformArithmetic},
+    {ALS_FEATURE_SUBGROUP_BALLOT, SpvCapabilityGroupNonUniformBallot},
+    {ALS_FEATURE_SUBGROUP_SHUFFLE, SpvCapabilityGroupNonUniformShuffle},
+    {ALS_FEATURE_SUBGROUP_SHUFFLE_RELATIVE, SpvCapabilityGroupNonUniformShuffleRelative},
+    {ALS_FEATURE_SUBGROUP_CLUSTERED_REDUCE, SpvCapabilityGroupNonUniformClustered},
 
-    {"cl_khr_subgroup_rotate", 6026, "SPV_KHR_subgroup_rotate"},
-    {"cl_khr_extended_bit_ops", 6025, "SPV_KHR_bit_instructions"},
-    {"cl_khr_integer_dot_product", 6019, "SPV_KHR_integer_dot_product"},
-    {"cl_khr_integer_dot_product", 6018, "SPV_KHR_integer_dot_product"},
-    {"__opencl_c_integer_dot_product_input_4x8bit", 6017, "SPV_KHR_integer_dot_product"},
-    {"cl_ext_float_atomics", 6095, "SPV_EXT_shader_atomic_float16_add", "cl_khr_fp16"},
-    {"cl_ext_float_atomics", 6033, "SPV_EXT_shader_atomic_float_add"},
-    {"cl_ext_float_atomics", 6034, "SPV_EXT_shader_atomic_float_add", "cl_khr_fp64"},
-    {"cl_ext_float_atomics", 5616, "SPV_EXT_shader_atomic_float_min_max", "cl_khr_fp16"},
-    {"cl_ext_float_atomics", 5612, "SPV_EXT_shader_atomic_float_min_max"},
-    {"cl_ext_float_atomics", 5613, "SPV_EXT_shader_atomic_float_min_max", "cl_khr_fp64"},
+    {ALS_FEATURE_SUBGROUP_ROTATE, SpvCapabilityGroupNonUniformRotateKHR, "SPV_KHR_subgroup_rotate"},
+    {ALS_FEATURE_EXTENDED_BIT_OPS, SpvCapabilityBitInstructions, "SPV_KHR_bit_instructions"},
+    {ALS_FEATURE_INTEGER_DOT_PRODUCT, SpvCapabilityDotProductKHR, "SPV_KHR_integer_dot_product"},
+    {ALS_FEATURE_INTEGER_DOT_PRODUCT, SpvCapabilityDotProductInput4x8BitPackedKHR,
+     "SPV_KHR_integer_dot_product"},
+    {ALS_FEATURE_C_DOT_4X8, SpvCapabilityDotProductInput4x8BitKHR, "SPV_KHR_integer_dot_product"},
+    {ALS_FEATURE_FLOAT_ATOMICS, SpvCapabilityAtomicFloat16AddEXT, "SPV_EXT_shader_atomic_float16_add",
+     ALS_FEATURE_BIT(FP16)},
+    {ALS_FEATURE_FLOAT_ATOMICS, SpvCapabilityAtomicFloat32AddEXT, "SPV_EXT_shader_atomic_float_add"},
+    {ALS_FEATURE_FLOAT_ATOMICS, SpvCapabilityAtomicFloat64AddEXT, "SPV_EXT_shader_atomic_float_add",
+     ALS_FEATURE_BIT(FP64)},
+    {ALS_FEATURE_FLOAT_ATOMICS, SpvCapabilityAtomicFloat16MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max",
+     ALS_FEATURE_BIT(FP16)},
+    {ALS_FEATURE_FLOAT_ATOMICS, SpvCapabilityAtomicFloat32MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max"},
+    {ALS_FEATURE_FLOAT_ATOMICS, SpvCapabilityAtomicFloat64MinMaxEXT, "SPV_EXT_shader_atomic_float_min_max",
+     ALS_FEATURE_BIT(FP64)},
 };
 
 #define ROW_COUNT (sizeof rows / sizeof *rows)
@@ -61,7 +67,7 @@ static const struct {
 static bool applies(cl_device_id device, size_t row)
 {
     return device_offers(device, rows[row].feature) &&
-           (!rows[row].second_feature || device_offers(device, rows[row].second_feature));
+           !(rows[row].also_needed & ~device->caps->target.features);
 }
 
 // In both lists, rows that give the same entry are neighbours.
@@ -88,7 +94,7 @@ static cl_int reply_extensions(cl_device_id device, const struct info_reply *rep
 
 cl_int spirv_info(cl_device_id device, cl_device_info name, const struct info_reply *reply)
 {
-    if (!device_offers(device, "cl_khr_spirv_queries"))
+    if (!device_offers(device, ALS_FEATURE_SPIRV_QUERIES))
         return reply_unknown(name);
     switch (name) {
         INFO_VALUE(CL_DEVICE_SPIRV_EXTENDED_INSTRUCTION_SETS_KHR, const char *, "OpenCL.std");

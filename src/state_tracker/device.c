@@ -65,17 +65,6 @@ cl_int device_partition(cl_device_id parent, const cl_uint *unit_counts, cl_uint
     return CL_SUCCESS;
 }
 
-bool device_offers(cl_device_id device, const char *name)
-{
-#define NAME(identifier, text, ...) text,
-    static const char *const names[] = {ALS_FEATURES(NAME)};
-#undef NAME
-    for (enum als_feature feature = 0; feature < ALS_FEATURE_COUNT; feature++)
-        if (strcmp(names[feature], name) == 0)
-            return als_has_feature(device->caps->target.features, feature);
-    return false;
-}
-
 cl_int error_from_pipe(enum als_pipe_status status)
 {
     switch (status) {

@@ -42,8 +42,10 @@ cl_int device_partition(cl_device_id parent, const cl_uint *unit_counts, cl_uint
                         const cl_device_partition_property *properties, size_t property_bytes,
                         cl_device_id *devices);
 
-// Whether the device offers the extension or OpenCL C feature of this name. Compares strings.
-bool device_offers(cl_device_id device, const char *name);
+static inline bool device_offers(cl_device_id device, enum als_feature feature)
+{
+    return als_has_feature(device->caps->target.features, feature);
+}
 
 static inline bool device_has_images(cl_device_id device)
 {

@@ -133,7 +133,7 @@ bool device_supports_format(cl_device_id device, struct als_pipe_format format, 
     // CL_MEM_READ_WRITE is allowed: such an image may still be given to kernels that only read it.
     if (order->rule == SRGB_TYPE && flags & (CL_MEM_WRITE_ONLY | CL_MEM_KERNEL_READ_AND_WRITE))
         return false;
-    if (flags & CL_MEM_KERNEL_READ_AND_WRITE && !device_offers(device, "__opencl_c_read_write_images"))
+    if (flags & CL_MEM_KERNEL_READ_AND_WRITE && !device_offers(device, ALS_FEATURE_READ_WRITE_IMAGES))
         return false;
     const struct als_pipe_image_caps *images = &device->caps->images;
     for (size_t i = 0; i < images->format_count; i++)

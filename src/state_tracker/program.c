@@ -56,7 +56,7 @@ cl_int program_load_binary(cl_program program, cl_uint device_index, const void 
 {
     cl_device_id device = program->devices[device_index];
     struct build *build = &program->builds[device_index];
-    if (is_llvm_bitcode(bytes, size) && device_offers(device, "cl_khr_spir")) {
+    if (is_llvm_bitcode(bytes, size) && device_offers(device, ALS_FEATURE_SPIR)) {
         als_bytes_append(&build->spir, bytes, size);
         return build->spir.failed ? CL_OUT_OF_HOST_MEMORY : CL_SUCCESS;
     }

@@ -29,15 +29,6 @@ static const char fixed_arguments[] =
     "-D__OPENCL_VERSION__=300 -U__SPIR -U__SPIR__ -U__SPIR64 -U__SPIR64__ -U__IMAGE_SUPPORT__ "
     "-cl-ext=-all,+cl_clang_storage_class_specifiers";
 
-static bool offers(const struct als_target *target, const char *name)
-{
-    for (size_t i = 0; i < COUNT_OF(features); i++) {
-        if (strcmp(features[i].name, name) == 0)
-            return als_has_feature(target->features, i);
-    }
-    return false;
-}
-
 static void add_float_atomics(word_list *arguments, const char *type, const char *operation)
 {
     static const char *const spaces[] = {"global", "local"};
@@ -52,11 +43,11 @@ static void add_float_atomic_features(word_list *arguments, const struct als_tar
 {
     add_float_atomics(arguments, "fp32", "add");
     add_float_atomics(arguments, "fp32", "min_max");
-    if (offers(target, "cl_khr_fp64")) {
+    if (als_has_feature(target->features, ALS_FEATURE_FP64)) {
         add_float_atomics(arguments, "fp64", "add");
         add_float_atomics(arguments, "fp64", "min_max");
     }
-    if (offers(target, "cl_khr_fp16")) {
+    if (als_has_feature(target->features, ALS_FEATURE_FP16)) {
         add_float_atomics(arguments, "fp16", "load_store");
         add_float_atomics(arguments, "fp16", "add");
         add_float_atomics(arguments, "fp16", "min_max");
@@ -81,13 +72,13 @@ static void add_features(word_list *arguments, const struct als_target *target,
         add_word(arguments, "-cl-ext=+%s", features[i].name);
         add_word(arguments, "-D%s", features[i].name);
     }
-    if (offers(target, "cl_ext_float_atomics") && language->version >= 200)
+    if (als_has_feature(target->features, ALS_FEATURE_FLOAT_ATOMICS) && language->version >= 200)
         add_float_atomic_features(arguments, target);
-    if (offers(target, "__opencl_c_images"))
+    if (als_has_feature(target->features, ALS_FEATURE_IMAGES))
         add_words(arguments, "-D__IMAGE_SUPPORT__");
     if (target->fast_fma)
         add_words(arguments, "-DFP_FAST_FMAF");
-    if (target->fast_fma && offers(target, "cl_khr_fp64"))
+    if (target->fast_fma && als_has_feature(target->features, ALS_FEATURE_FP64))
         add_words(arguments, "-DFP_FAST_FMA");
 }
 
@@ -143,7 +134,7 @@ enum als_compile_status read_source(LLVMContextRef context, const struct als_com
                                     const struct options *options, struct file_observer *observer,
                                     LLVMModuleRef *module, struct als_bytes *log)
 {
-    if (options->language->is_cxx && !offers(&request->target, "cl_ext_cxx_for_opencl")) {
+    if (options->language->is_cxx && !als_has_feature(request->target.features, ALS_FEATURE_CXX_FOR_OPENCL)) {
         als_bytes_printf(log, "error: the device does not support C++ for OpenCL\n");
         return ALS_COMPILE_BAD_OPTIONS;
     }
