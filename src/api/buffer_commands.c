@@ -3,7 +3,7 @@
 
 static struct command *copy_bytes(cl_command_queue queue, struct place to, struct place from, size_t size)
 {
-    return size ? command_copy(queue, to, from, (size_t[]){size, 1, 1}) : command_empty();
+    return size ? command_copy(queue, to, from, (size_t[]){size, 1, 1}) : command_empty(0);
 }
 
 cl_int clEnqueueReadBuffer(cl_command_queue queue, cl_mem buffer, cl_bool blocking_read, size_t offset,

@@ -103,20 +103,10 @@ cl_int clSetKernelArg(cl_kernel kernel, cl_uint arg_index, size_t arg_size, cons
     return CL_SUCCESS;
 }
 
-// What any device in the kernel's context offers.
-static cl_device_svm_capabilities svm_capabilities(cl_kernel kernel)
-{
-    cl_context context = kernel->program->context;
-    cl_device_svm_capabilities capabilities = 0;
-    for (cl_uint index = 0; index < context->root_count; index++)
-        capabilities |= context->roots[index]->caps->svm_capabilities;
-    return capabilities;
-}
-
 cl_int clSetKernelArgSVMPointer(cl_kernel kernel, cl_uint arg_index, const void *arg_value)
 {
     REQUIRE(is_kernel(kernel), CL_INVALID_KERNEL, "not a kernel");
-    REQUIRE(svm_capabilities(kernel), CL_INVALID_OPERATION,
+    REQUIRE(kernel->program->context->svm_capabilities, CL_INVALID_OPERATION,
             "no device in the context has shared virtual memory");
     REQUIRE(arg_index < kernel->info->argument_count, CL_INVALID_ARG_INDEX, "%s has no argument %u",
             kernel->info->name, arg_index);
@@ -136,7 +126,7 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, siz
             CL_INVALID_VALUE, "unknown name 0x%x", param_name);
     REQUIRE(param_value || !param_value_size, CL_INVALID_VALUE, "no value");
     if (param_name == CL_KERNEL_EXEC_INFO_SVM_PTRS) {
-        REQUIRE(svm_capabilities(kernel), CL_INVALID_OPERATION,
+        REQUIRE(kernel->program->context->svm_capabilities, CL_INVALID_OPERATION,
                 "no device in the context has shared virtual memory");
         REQUIRE(param_value_size % sizeof(void *) == 0, CL_INVALID_VALUE,
                 "%zu bytes are not a whole number of pointers", param_value_size);
@@ -147,7 +137,7 @@ cl_int clSetKernelExecInfo(cl_kernel kernel, cl_kernel_exec_info param_name, siz
     cl_bool is_wanted;
     REQUIRE(param_value_size == sizeof is_wanted, CL_INVALID_VALUE, "the value must be a cl_bool");
     memcpy(&is_wanted, param_value, sizeof is_wanted);
-    REQUIRE(!is_wanted || svm_capabilities(kernel) & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM, CL_INVALID_OPERATION,
-            "no device in the context can reach system allocations");
+    REQUIRE(!is_wanted || kernel->program->context->svm_capabilities & CL_DEVICE_SVM_FINE_GRAIN_SYSTEM,
+            CL_INVALID_OPERATION, "no device in the context can reach system allocations");
     return CL_SUCCESS;
 }

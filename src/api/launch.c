@@ -1,27 +1,16 @@
 // Running kernels over a range.
 #include "state_tracker/launch.h"
 
-#include "api/require.h"
+#include "api/image.h"
 
 #include <CL/cl_ext.h>
 
 static cl_int check_image(cl_device_id device, cl_mem image, uint32_t index)
 {
-    const struct als_pipe_image_caps *caps = &device->caps->images;
-    const struct als_pipe_image_layout *layout = &image->image;
-    size_t limit = image->type == CL_MEM_OBJECT_IMAGE3D ? caps->max_3d_size : caps->max_2d_size;
-    if (image->type == CL_MEM_OBJECT_IMAGE1D_BUFFER)
-        limit = caps->max_buffer_pixels;
-    REQUIRE(layout->size[0] <= limit && layout->size[1] <= limit && layout->size[2] <= limit &&
-                layout->layers <= caps->max_layers,
-            CL_INVALID_IMAGE_SIZE, "the image of argument %u is too large for the device", index);
-    size_t format = 0;
-    while (format < caps->format_count &&
-           (caps->formats[format].channel_order != layout->format.channel_order ||
-            caps->formats[format].channel_type != layout->format.channel_type))
-        format++;
-    REQUIRE(format < caps->format_count, CL_IMAGE_FORMAT_NOT_SUPPORTED,
-            "the device lacks the format of the image of argument %u", index);
+    REQUIRE(image_fits_device(&image->image, device), CL_INVALID_IMAGE_SIZE,
+            "the image of argument %u is too large for the device", index);
+    REQUIRE(device_supports_format(device, image->image.format, image->type, 0),
+            CL_IMAGE_FORMAT_NOT_SUPPORTED, "the device lacks the format of the image of argument %u", index);
     return CL_SUCCESS;
 }
 
@@ -66,13 +55,10 @@ static cl_int check_kernel(cl_command_queue queue, cl_kernel kernel,
         const struct kernel_argument *argument = &kernel->arguments[index];
         REQUIRE(argument->is_set, CL_INVALID_KERNEL_ARGS, "argument %u of %s has not been set", index,
                 kernel->info->name);
-        cl_int result = CL_SUCCESS;
         if (argument->memory)
-            result = check_memory(queue, kernel, index);
+            TRY(check_memory(queue, kernel, index));
         else if (argument->svm_pointer)
-            result = check_svm_pointer(queue, argument->svm_pointer, index);
-        if (result != CL_SUCCESS)
-            return result;
+            TRY(check_svm_pointer(queue, argument->svm_pointer, index));
     }
     return CL_SUCCESS;
 }
@@ -141,13 +127,9 @@ static cl_int launch(cl_command_queue queue, cl_kernel kernel, const struct rang
 {
     const struct kernel_on_device *on_device = NULL;
     struct als_pipe_grid grid;
-    cl_int result = check_kernel(queue, kernel, &on_device);
-    if (result == CL_SUCCESS)
-        result = read_range(range->work_dim, range->offset, range->global_size, &grid);
-    if (result == CL_SUCCESS)
-        result = read_local_size(on_device, queue->device->caps, range->local_size, &grid);
-    if (result != CL_SUCCESS)
-        return result;
+    TRY(check_kernel(queue, kernel, &on_device));
+    TRY(read_range(range->work_dim, range->offset, range->global_size, &grid));
+    TRY(read_local_size(on_device, queue->device->caps, range->local_size, &grid));
     cl_ulong local_bytes = kernel_local_bytes(kernel, on_device);
     REQUIRE(local_bytes <= queue->device->caps->local_bytes, CL_OUT_OF_RESOURCES,
             "%s needs %llu bytes of local memory, and the device has %llu", kernel->info->name,

@@ -11,14 +11,12 @@ static cl_int check_allocation(cl_context context, cl_svm_mem_flags flags, size_
                 (flags & SVM_KIND_FLAGS) != CL_MEM_SVM_ATOMICS,
             CL_INVALID_VALUE, "0x%llx is not a valid set of SVM flags", (unsigned long long)flags);
     TRY(check_memory_flags(flags & KERNEL_ACCESS_FLAGS));
-    cl_device_svm_capabilities offered = 0, needed = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
-    for (cl_uint i = 0; i < context->root_count; i++)
-        offered |= context->roots[i]->caps->svm_capabilities;
+    cl_device_svm_capabilities needed = CL_DEVICE_SVM_COARSE_GRAIN_BUFFER;
     if (flags & CL_MEM_SVM_FINE_GRAIN_BUFFER)
         needed |= CL_DEVICE_SVM_FINE_GRAIN_BUFFER;
     if (flags & CL_MEM_SVM_ATOMICS)
         needed |= CL_DEVICE_SVM_ATOMICS;
-    REQUIRE(!(needed & ~offered), CL_INVALID_OPERATION, "no device has this kind of SVM");
+    REQUIRE(!(needed & ~context->svm_capabilities), CL_INVALID_OPERATION, "no device has this kind of SVM");
     REQUIRE(size && size <= max_allocation(context), CL_INVALID_VALUE,
             "the size %zu is not between 1 and %llu", size, (unsigned long long)max_allocation(context));
     REQUIRE((alignment & (alignment - 1)) == 0, CL_INVALID_VALUE, "the alignment %u is not a power of two",

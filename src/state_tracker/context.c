@@ -20,20 +20,21 @@ static void destroy_context(void *object)
     free(context->properties);
 }
 
-static int find_device(const cl_device_id *devices, cl_uint count, cl_device_id device)
+static bool is_among(cl_device_id device, const cl_device_id *list, cl_uint count)
 {
     for (cl_uint i = 0; i < count; i++)
-        if (devices[i] == device)
-            return (int)i;
-    return -1;
+        if (list[i] == device)
+            return true;
+    return false;
 }
 
 static void add_device(cl_context context, cl_device_id device)
 {
-    if (find_device(context->devices, context->device_count, device) < 0)
+    if (!is_among(device, context->devices, context->device_count))
         context->devices[context->device_count++] = object_retain(device);
-    if (find_device(context->roots, context->root_count, device->root) < 0)
+    if (!is_among(device->root, context->roots, context->root_count))
         context->roots[context->root_count++] = device->root;
+    context->svm_capabilities |= device->caps->svm_capabilities;
     if (!device->caps->shares_host_memory && device->caps->svm_capabilities)
         context->svm.has_copies = true;
     if (!device->caps->shares_host_memory)
@@ -68,10 +69,7 @@ cl_context context_create(const cl_device_id *devices, cl_uint device_count,
 
 int context_device_index(cl_context context, cl_device_id device)
 {
-    int index = -1;
-    for (; device && index < 0; device = device->parent)
-        index = find_device(context->devices, context->device_count, device);
-    return index;
+    return device_find_nearest(device, context->devices, context->device_count);
 }
 
 void context_report(cl_context context, const char *format, ...)

@@ -13,9 +13,10 @@ struct _cl_context {
     cl_uint device_count;
     cl_device_id *devices; // no two the same
     cl_uint root_count;
-    cl_device_id roots[MAX_ROOT_DEVICES]; // of those devices, no two the same
-    cl_device_id host_device;             // a root that shares the host's memory, or NULL
-    bool has_separate_memory;             // some device does not
+    cl_device_id roots[MAX_ROOT_DEVICES];        // of those devices, no two the same
+    cl_device_id host_device;                    // a root that shares the host's memory, or NULL
+    bool has_separate_memory;                    // some device does not
+    cl_device_svm_capabilities svm_capabilities; // that any of the devices has
 
     cl_context_properties *properties;
     size_t property_bytes;

@@ -65,6 +65,15 @@ cl_int device_partition(cl_device_id parent, const cl_uint *unit_counts, cl_uint
     return CL_SUCCESS;
 }
 
+int device_find_nearest(cl_device_id device, const cl_device_id *list, cl_uint count)
+{
+    for (; device; device = device->parent)
+        for (cl_uint i = 0; i < count; i++)
+            if (list[i] == device)
+                return (int)i;
+    return -1;
+}
+
 cl_int error_from_pipe(enum als_pipe_status status)
 {
     switch (status) {

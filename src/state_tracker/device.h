@@ -42,6 +42,9 @@ cl_int device_partition(cl_device_id parent, const cl_uint *unit_counts, cl_uint
                         const cl_device_partition_property *properties, size_t property_bytes,
                         cl_device_id *devices);
 
+// The index in the list of the device, or else of its nearest ancestor there; -1 if there is none.
+int device_find_nearest(cl_device_id device, const cl_device_id *list, cl_uint count);
+
 static inline bool device_offers(cl_device_id device, enum als_feature feature)
 {
     return als_has_feature(device->caps->target.features, feature);

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const struct command_hooks no_hooks;
-
 struct native_kernel {
     struct command command;
     native_function *function;
@@ -12,14 +10,15 @@ struct native_kernel {
     size_t locations[]; // offsets into the arguments, one for each use
 };
 
-struct command *command_empty(void)
+struct command *command_empty(size_t max_uses)
 {
-    return command_create(&no_hooks, sizeof(struct command), 0);
+    static const struct command_hooks no_hooks;
+    return command_create(&no_hooks, sizeof(struct command), max_uses);
 }
 
 struct command *command_marker(bool waits_for_earlier, bool blocks_later)
 {
-    struct command *command = command_empty();
+    struct command *command = command_empty(0);
     if (command) {
         command->waits_for_earlier = waits_for_earlier;
         command->blocks_later = blocks_later;
@@ -33,7 +32,7 @@ struct command *command_migrate(const cl_mem *objects, cl_uint count, cl_mem_mig
         flags & CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED ? MEMORY_WRITE | MEMORY_DISCARD : MEMORY_READ;
     if (flags & CL_MIGRATE_MEM_OBJECT_HOST)
         access |= MEMORY_ON_HOST;
-    struct command *command = command_create(&no_hooks, sizeof *command, count);
+    struct command *command = command_empty(count);
     for (cl_uint i = 0; command && i < count; i++)
         command_use(command, objects[i], access);
     return command;
@@ -85,7 +84,7 @@ struct command *command_native_kernel(native_function *function, const void *arg
 
 static struct command *command_on_host(cl_mem memory, size_t offset, size_t size, unsigned access)
 {
-    struct command *command = command_create(&no_hooks, sizeof *command, 2);
+    struct command *command = command_empty(2);
     if (command)
         command_use_range(command, memory, offset, size, access | MEMORY_ON_HOST);
     return command;

@@ -5,8 +5,8 @@
 
 typedef void CL_CALLBACK native_function(void *arguments);
 
-// Does nothing but take its turn.
-struct command *command_empty(void);
+// Does nothing but take its turn, and have the memory that it uses put in place.
+struct command *command_empty(size_t max_uses);
 struct command *command_marker(bool waits_for_earlier, bool blocks_later);
 struct command *command_migrate(const cl_mem *objects, cl_uint count, cl_mem_migration_flags flags);
 // Each of `locations` points into `arguments`, at the handle of the matching buffer.

@@ -24,9 +24,7 @@ cl_int image_create(cl_context context, cl_mem_flags flags, const struct als_pip
     bool is_in_place = flags & CL_MEM_USE_HOST_PTR;
     struct als_pipe_image_layout own = *layout;
     if (!is_in_place) {
-        bool has_rows = layout->type == CL_MEM_OBJECT_IMAGE2D ||
-                        layout->type == CL_MEM_OBJECT_IMAGE2D_ARRAY || layout->type == CL_MEM_OBJECT_IMAGE3D;
-        own.row_pitch = has_rows ? align_row(context, extent[0]) : extent[0];
+        own.row_pitch = has_height(layout->type) ? align_row(context, extent[0]) : extent[0];
         own.slice_pitch = own.row_pitch * extent[1];
     }
     cl_int error =

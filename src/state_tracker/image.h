@@ -14,3 +14,19 @@ static inline size_t image_slices(const struct als_pipe_image_layout *layout)
 {
     return layout->size[2] * layout->layers;
 }
+
+static inline bool is_array_type(cl_mem_object_type type)
+{
+    return type == CL_MEM_OBJECT_IMAGE1D_ARRAY || type == CL_MEM_OBJECT_IMAGE2D_ARRAY;
+}
+
+static inline bool has_height(cl_mem_object_type type)
+{
+    return type == CL_MEM_OBJECT_IMAGE2D || type == CL_MEM_OBJECT_IMAGE2D_ARRAY ||
+           type == CL_MEM_OBJECT_IMAGE3D;
+}
+
+static inline bool has_slices(cl_mem_object_type type)
+{
+    return is_array_type(type) || type == CL_MEM_OBJECT_IMAGE3D;
+}

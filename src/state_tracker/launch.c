@@ -1,7 +1,7 @@
 #include "state_tracker/launch.h"
 
+#include "state_tracker/host_commands.h"
 #include "state_tracker/printf_buffer.h"
-#include "state_tracker/queue.h"
 
 #include <string.h>
 
@@ -110,13 +110,12 @@ static void capture_memory(struct launch *launch, uint32_t index, cl_mem memory)
 struct command *command_launch(cl_kernel kernel, const struct kernel_on_device *on_device,
                                const struct als_pipe_grid *grid)
 {
-    static const struct command_hooks nothing = {0};
     static const struct command_hooks alone = {run_launch, complete_launch, destroy_launch,
                                                .describe = describe_launch};
     static const struct command_hooks streamed = {run_launch, NULL, destroy_launch, .only_records = true,
                                                   .describe = describe_launch};
     if (!grid->global_size[0] || !grid->global_size[1] || !grid->global_size[2])
-        return command_create(&nothing, sizeof(struct command), 0);
+        return command_empty(0);
 
     uint32_t count = kernel->info->argument_count;
     size_t size = sizeof(struct launch) + count * (sizeof(struct als_pipe_argument) + sizeof(cl_mem));

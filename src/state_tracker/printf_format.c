@@ -3,8 +3,8 @@
 #include "alsike/compiler/printf_buffer.h"
 #include "util/printf_directive.h"
 
+#include <CL/cl_half.h>
 #include <locale.h>
-#include <math.h>
 #include <stdbool.h>
 #include <string.h>
 
@@ -61,18 +61,6 @@ static uint64_t extend(uint64_t bits, unsigned bytes, bool is_signed)
     return is_signed ? (bits ^ sign) - sign : bits;
 }
 
-static double half_value(uint64_t bits)
-{
-    unsigned exponent = bits >> 10 & 31;
-    unsigned fraction = bits & 1023;
-    double magnitude = fraction * 0x1p-24;
-    if (exponent == 31)
-        magnitude = fraction ? NAN : INFINITY;
-    else if (exponent)
-        magnitude = (fraction + 1024) * 0x1p-25 * (1u << exponent);
-    return bits & 0x8000 ? -magnitude : magnitude;
-}
-
 static double real_value(const struct item *item, uint64_t bits)
 {
     union {
@@ -83,7 +71,7 @@ static double real_value(const struct item *item, uint64_t bits)
     if (item->head.kind == ALS_PRINTF_INTEGER)
         return (double)(int64_t)extend(bits, item->head.element_bytes, true);
     if (item->head.element_bytes == 2)
-        return half_value(bits);
+        return cl_half_to_float((cl_half)bits);
     return item->head.element_bytes == 4 ? value.as_float : value.as_double;
 }
 

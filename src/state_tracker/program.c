@@ -101,13 +101,7 @@ cl_int program_set_constant(cl_program program, uint32_t id, const void *value, 
 
 int program_device_index(cl_program program, cl_device_id device)
 {
-    for (; device; device = device->parent) {
-        for (cl_uint index = 0; index < program->device_count; index++) {
-            if (program->devices[index] == device)
-                return (int)index;
-        }
-    }
-    return -1;
+    return device_find_nearest(device, program->devices, program->device_count);
 }
 
 static bool is_on_earlier_device(cl_program program, cl_uint device_index, const char *name)

@@ -35,7 +35,7 @@ void *svm_allocate(cl_context context, cl_svm_mem_flags flags, size_t size, size
     char *address = memory_host_address(memory);
     if (slack)
         address += -(uintptr_t)address & (alignment - 1);
-    *entry = (struct svm_allocation){address, size, flags, has_copies, memory};
+    *entry = (struct svm_allocation){address, size, has_copies, memory};
 
     pthread_mutex_lock(&context->svm.lock);
     bool is_added = tsearch(entry, &context->svm.tree, compare_ranges);

@@ -8,7 +8,6 @@
 struct svm_allocation {
     char *address;
     size_t size;
-    cl_svm_mem_flags flags;
     bool has_copies; // so commands must say that they use it
     cl_mem memory;   // may start before `address`, for alignment
 };

@@ -5,8 +5,6 @@
 
 #include <stdlib.h>
 
-static const struct command_hooks no_hooks;
-
 struct svm_release {
     struct command command;
     svm_free_function *function;
@@ -47,7 +45,7 @@ struct command *command_svm_migrate(cl_context context, const void *const *point
 {
     // A kernel may still expect the bytes on the device, so none are given up.
     unsigned access = MEMORY_READ | (flags & CL_MIGRATE_MEM_OBJECT_HOST ? MEMORY_ON_HOST : 0);
-    struct command *command = command_create(&no_hooks, sizeof *command, count);
+    struct command *command = command_empty(count);
     for (cl_uint i = 0; command && i < count; i++) {
         size_t offset, size = sizes ? sizes[i] : 0;
         cl_mem memory = svm_find_copies(context, pointers[i], size, &offset);
@@ -65,7 +63,7 @@ cl_int queue_svm_map(cl_command_queue queue, cl_map_flags flags, void *address, 
     size_t offset;
     cl_mem memory = svm_find_copies(queue->context, address, size, &offset);
     return memory ? queue_map(queue, memory, flags, offset, size, submission, &address)
-                  : queue_submit(queue, command_empty(), submission);
+                  : queue_submit(queue, command_empty(0), submission);
 }
 
 cl_int queue_svm_unmap(cl_command_queue queue, void *address, const struct submission *submission)
@@ -74,5 +72,5 @@ cl_int queue_svm_unmap(cl_command_queue queue, void *address, const struct submi
     cl_mem memory = svm_find_copies(queue->context, address, 0, &offset);
     struct mapping *mapping = memory ? memory_take_mapping(memory, address) : NULL;
     return mapping ? queue_unmap(queue, memory, mapping, submission)
-                   : queue_submit(queue, command_empty(), submission);
+                   : queue_submit(queue, command_empty(0), submission);
 }

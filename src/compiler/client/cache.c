@@ -18,7 +18,7 @@
 #define FRESH_SECONDS 600
 
 struct entry_name {
-    char text[ENTRY_NAME_DIGITS + 48];
+    char text[ENTRY_NAME_CAPACITY];
 };
 
 static struct entry_name name_of(struct digest key)

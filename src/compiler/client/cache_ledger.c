@@ -26,7 +26,7 @@ struct total {
 struct surveyed_entry {
     struct timespec used;
     uint64_t bytes;
-    char name[ENTRY_NAME_DIGITS + 48];
+    char name[ENTRY_NAME_CAPACITY];
 };
 
 // Locks of open file descriptions keep threads apart as well as processes.

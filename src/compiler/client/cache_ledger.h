@@ -7,6 +7,7 @@
 // An entry's name is this many hexadecimal digits. While it is being written, the mark and more follow.
 #define ENTRY_NAME_DIGITS 32
 #define DRAFT_MARK ".draft-"
+#define ENTRY_NAME_CAPACITY (ENTRY_NAME_DIGITS + 48)
 
 // Returns -1 if the cache cannot be written.
 int ledger_open(int folder);
