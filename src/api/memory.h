@@ -1,6 +1,7 @@
 // The checks that buffers, images and shared virtual memory have in common.
 #pragma once
 
+#include "api/enqueue.h"
 #include "api/info.h"
 #include "state_tracker/transfers.h"
 

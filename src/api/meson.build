@@ -4,6 +4,7 @@ library_sources += files(
   'device.c',
   'device_info.c',
   'dispatch.c',
+  'enqueue.c',
   'event.c',
   'extension_functions.c',
   'feature_lists.c',

@@ -1,3 +1,4 @@
+#include "api/enqueue.h"
 #include "api/platform.h"
 #include "state_tracker/host_commands.h"
 #include "state_tracker/scheduler.h"

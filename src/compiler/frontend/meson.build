@@ -13,6 +13,7 @@ compiler_sources += files(
   'list_program.c',
   'lower_program_variables.c',
   'mangling.c',
+  'mend_spirv.c',
   'options.c',
   'read_foreign_bitcode.c',
   'read_source.c',
@@ -22,5 +23,6 @@ compiler_sources += files(
   'resolve_builtins.c',
   'source_files.c',
   'text.c',
+  'validate_spirv.c',
 )
 compiler_dependencies += dependency('SPIRV-Tools')

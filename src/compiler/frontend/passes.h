@@ -22,7 +22,7 @@ bool check_executable(LLVMModuleRef module, const struct als_target *target, str
 // For ALSIKE_DUMP and alsike-cc; it changes nothing.
 void list_program(LLVMModuleRef module, struct als_bytes *log);
 bool fill_spirv_gaps(LLVMModuleRef module, struct als_bytes *log);
-// These two are read_spirv.c's.
+// The caller frees the result.
 struct als_bytes mend_spirv(const uint32_t *words, size_t count);
 bool validate_spirv(const uint32_t *words, size_t count, struct als_bytes *log);
 // Returns the size of the block.

@@ -9,54 +9,12 @@
 #include "util/spirv_words.h"
 
 #include <errno.h>
-#include <spirv-tools/libspirv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-// LLVM's SPIR-V back end passes printf a pointer to an array, which older validators refuse.
-#define HARMLESS_COMPLAINT "printf: expected Format data type to be 8-bit int"
-
-// LLVM's SPIR-V back end writes the index of a structure's first member as OpConstantNull, which older
-// validators and drivers refuse, and an alignment of 128 as -128. The words may be anything.
-struct als_bytes mend_spirv(const uint32_t *words, size_t count)
-{
-    struct als_bytes mended = {0};
-    uint32_t word_type = 0;
-    for (size_t at = 0, length; at < count; at += length) {
-        length = at ? words[at] >> 16 : SPIRV_HEADER_WORDS;
-        length = length && length <= count - at ? length : count - at;
-        if (words[at] == (4 << 16 | SpvOpTypeInt) && length == 4 && words[at + 2] == 32)
-            word_type = words[at + 1];
-        if (words[at] == (3 << 16 | SpvOpConstantNull) && length == 3 && words[at + 1] == word_type)
-            als_bytes_append(&mended, (uint32_t[]){4 << 16 | SpvOpConstant, word_type, words[at + 2], 0},
-                             4 * sizeof(*words));
-        else if (words[at] == (4 << 16 | SpvOpDecorate) && length == 4 &&
-                 words[at + 2] == SpvDecorationAlignment && words[at + 3] == (uint32_t)-128)
-            als_bytes_append(&mended, (uint32_t[]){words[at], words[at + 1], SpvDecorationAlignment, 128},
-                             4 * sizeof(*words));
-        else
-            als_bytes_append(&mended, &words[at], length * sizeof(*words));
-    }
-    return mended;
-}
-
-bool validate_spirv(const uint32_t *words, size_t count, struct als_bytes *log)
-{
-    spv_context context = spvContextCreate(SPV_ENV_UNIVERSAL_1_6);
-    spv_diagnostic diagnostic = NULL;
-    bool valid = spvValidateBinary(context, words, count, &diagnostic) == SPV_SUCCESS ||
-                 (diagnostic && strstr(diagnostic->error, HARMLESS_COMPLAINT));
-    if (!valid)
-        als_bytes_printf(log, "error: invalid SPIR-V: %s\n",
-                         diagnostic ? diagnostic->error : "no reason given");
-    spvDiagnosticDestroy(diagnostic);
-    spvContextDestroy(context);
-    return valid;
-}
 
 static const struct als_specialization_constant *find_constant(const struct als_compile_request *request,
                                                                uint32_t id)
