@@ -43,7 +43,7 @@ static cl_int run_job(const char *function, cl_program program, const struct bui
         explain_refusal(function, result, "%s", reason);
     else if (result != CL_SUCCESS)
         explain_failed_build(function, program, result);
-    return report_result(function, result);
+    return result;
 }
 
 cl_int clBuildProgram(cl_program program, cl_uint num_devices, const cl_device_id *device_list,

@@ -1,4 +1,5 @@
 #include "api/require.h"
+#include "util/bytes.h"
 #include "util/debug.h"
 
 #include <ctype.h>
@@ -81,10 +82,14 @@ static const char *error_name(cl_int code)
     return is_known ? names[-code] : "an extension's error";
 }
 
+static bool is_entry_point(const char *function)
+{
+    return function[0] == 'c' && function[1] == 'l' && isupper((unsigned char)function[2]);
+}
+
 void explain_result(const char *function, cl_int code)
 {
-    bool is_entry_point = function[0] == 'c' && function[1] == 'l' && isupper((unsigned char)function[2]);
-    if (!is_entry_point || !als_debug_enabled(ALS_DEBUG_API))
+    if (!is_entry_point(function) || !als_debug_enabled(ALS_DEBUG_API))
         return;
     if (pending_code == code)
         als_debug(ALS_DEBUG_API, "%s: %s: %s", function, error_name(code), pending_reason);
@@ -99,8 +104,16 @@ void explain_refusal(const char *function, cl_int code, const char *format, ...)
         return;
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(pending_reason, sizeof pending_reason, format, arguments);
+    if (is_entry_point(function)) {
+        // A build log can be of any length.
+        struct als_bytes reason = {0};
+        als_bytes_vprintf(&reason, format, arguments);
+        als_debug(ALS_DEBUG_API, "%s: %s: %s", function, error_name(code), als_bytes_text(&reason));
+        als_bytes_free(&reason);
+        pending_code = CL_SUCCESS;
+    } else {
+        vsnprintf(pending_reason, sizeof pending_reason, format, arguments);
+        pending_code = code;
+    }
     va_end(arguments);
-    pending_code = code;
-    explain_result(function, code);
 }

@@ -90,6 +90,17 @@ static void make_mistakes(void)
     api->clFinish((cl_command_queue)buffer);
 }
 
+static void fail_a_build(void)
+{
+    open_cpu();
+    cl_context context;
+    api->clGetCommandQueueInfo(queue, CL_QUEUE_CONTEXT, sizeof(cl_context), (void *)&context, NULL);
+    cl_program program = api->clCreateProgramWithSource(context, 1, (const char *[]){""}, NULL, NULL);
+    char option[512];
+    snprintf(option, sizeof option, "-%0400d", 7);
+    api->clBuildProgram(program, 0, NULL, option, NULL, NULL);
+}
+
 static void leave_work_in_flight(void)
 {
     open_cpu();
@@ -141,6 +152,7 @@ static const struct {
     {"list_devices", list_devices},       {"use_little", use_little},
     {"make_mistakes", make_mistakes},     {"leave_work_in_flight", leave_work_in_flight},
     {"work_after_fork", work_after_fork}, {"enqueue_without_end", enqueue_without_end},
+    {"fail_a_build", fail_a_build},
 };
 
 static void assert_prints(const char *scene, const char *setting, const char *expected)
@@ -193,6 +205,16 @@ static void explains_refusals_only_when_asked(void **state)
                   "alsike: api: clFinish: CL_INVALID_COMMAND_QUEUE: not a command queue\n");
 }
 
+static void prints_the_whole_log_of_a_failed_build_once(void **state)
+{
+    (void)state;
+    char expected[512];
+    snprintf(expected, sizeof expected,
+             "alsike: api: clBuildProgram: CL_INVALID_BUILD_OPTIONS: error: unknown build option '-%0400d'\n",
+             7);
+    assert_prints("fail_a_build", "ALSIKE_DEBUG=api", expected);
+}
+
 static void survives_dlclose_and_serves_exit_handlers(void **state)
 {
     (void)state;
@@ -224,6 +246,7 @@ int main(int argument_count, char **arguments)
         cmocka_unit_test(the_setting_picks_and_orders_drivers),
         cmocka_unit_test(starts_no_thread_or_driver_unneeded),
         cmocka_unit_test(explains_refusals_only_when_asked),
+        cmocka_unit_test(prints_the_whole_log_of_a_failed_build_once),
         cmocka_unit_test(survives_dlclose_and_serves_exit_handlers),
         cmocka_unit_test(works_in_a_child_of_fork),
         cmocka_unit_test(memory_stays_flat_without_a_wait),
