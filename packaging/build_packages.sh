@@ -27,7 +27,7 @@ stage_provider() {
     mv "$installed/$(option libdir)"/{libalsike.so.0,alsike} "$staged/$libraries"
     mv "$installed/$(option mandir)" "$staged/usr/share/man"
     [[ ! -d $installed/$(option bindir) ]] || mv "$installed/$(option bindir)" "$staged/usr/bin"
-    install -D --mode 644 --target-directory "$staged/usr/share/doc/alsike-opencl-icd" "$root"/docs/*.md
+    install -D --mode 644 --target-directory "$staged/usr/share/doc/alsike-opencl-icd" "$root"/docs/*.{md,svg}
     # A link, since dpkg would keep a file in /etc after removal, and the loader would go on trying it.
     echo libalsike.so.0 >"$staged/usr/share/alsike/alsike.icd"
     ln -s /usr/share/alsike/alsike.icd "$staged/etc/OpenCL/vendors"
