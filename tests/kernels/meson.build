@@ -1,4 +1,4 @@
-foreach name : ['async_copies', 'atomics', 'image_formats', 'image_sampling', 'schedules', 'work_items']
+foreach name : ['async_copies', 'atomics', 'image_formats', 'image_sampling', 'kept_calls', 'schedules', 'work_items']
   program = executable(name, name + '.c', dependencies: [harness, util])
   test(name, program, suite: 'library', kwargs: test_defaults)
   device_tests += {name: program}
@@ -9,3 +9,7 @@ endforeach
 
 test('candidates', executable('candidates', 'candidates.c', dependencies: [harness, util]),
   suite: 'library', kwargs: test_defaults)
+
+test('kept_calls_scalar', device_tests['kept_calls'], suite: 'library', kwargs: test_defaults + {
+  'env': test_environment + {'ALSIKE_CPU_WIDTH': '1'},
+})

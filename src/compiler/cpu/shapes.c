@@ -87,7 +87,7 @@ static struct shape instruction_shape(const struct shapes *shapes, LLVMValueRef 
     LLVMValueRef callee = defined_callee(instruction);
     bool plain_access = LLVMIsALoadInst(instruction) || LLVMIsAStoreInst(instruction);
     if ((!plain_access && llvm_has_side_effects(instruction)) ||
-        (callee && shapes->lane_functions && map_get(shapes->lane_functions, callee)))
+        (callee && map_get(shapes->lane_functions, callee)))
         return all_different(shapes);
 
     bool uniform = true;
@@ -140,6 +140,10 @@ static bool visit_block(struct shapes *shapes, int node)
 void analyse_shapes(struct shapes *shapes, LLVMValueRef function)
 {
     shapes->function = function;
+    if (!shapes->lane_functions) {
+        shapes->found_lane_functions = functions_reaching(function, knows_work_item);
+        shapes->lane_functions = &shapes->found_lane_functions;
+    }
     build_flow(&shapes->flow, function);
     shapes->nodes = allocate((size_t)shapes->flow.count, sizeof(*shapes->nodes));
     shapes->storage =
@@ -156,6 +160,7 @@ void analyse_shapes(struct shapes *shapes, LLVMValueRef function)
 void free_shapes(struct shapes *shapes)
 {
     free_flow(&shapes->flow);
+    map_free(&shapes->found_lane_functions);
     map_free(&shapes->values);
     free(shapes->nodes);
     free(shapes->storage);

@@ -47,11 +47,12 @@ struct shapes {
     // Compare whole gangs with each other instead: only what every gang is sure to agree on is uniform.
     bool across_gangs;
     const struct shape *parameters;   // NULL if all are uniform
-    const struct map *lane_functions; // those that reach knows_work_item
+    const struct map *lane_functions; // those that reach knows_work_item; NULL to have them found
 
     LLVMValueRef function;
     struct flow flow;
     struct divergence *nodes;
+    struct map found_lane_functions;
     struct map values;
     struct shape *storage;
 };

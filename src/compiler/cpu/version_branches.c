@@ -183,8 +183,7 @@ static void add_votes(LLVMBuilderRef builder, const struct candidate *candidate)
 
 bool version_branches(LLVMValueRef kernel, struct gang gang)
 {
-    struct map lane_functions = functions_reaching(kernel, knows_work_item);
-    struct versioner versioner = {.shapes = {gang, .lane_functions = &lane_functions}};
+    struct versioner versioner = {.shapes = {gang}};
     analyse_shapes(&versioner.shapes, kernel);
     size_t count = (size_t)versioner.shapes.flow.count;
     versioner.masked = allocate(count, sizeof(*versioner.masked));
@@ -213,6 +212,5 @@ bool version_branches(LLVMValueRef kernel, struct gang gang)
     free(versioner.counted_for);
     free(versioner.masked);
     free_shapes(&versioner.shapes);
-    map_free(&lane_functions);
     return progress;
 }
