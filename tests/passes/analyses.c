@@ -65,17 +65,14 @@ static void a_cycle_keeps_its_values_when_made_reducible(void **state)
     (void)state;
     static const char *const starts[] = {"label %a, label %c", "label %c, label %a"};
     for (size_t i = 0; i < COUNT_OF(starts); i++) {
-        struct als_bytes text = {0};
-        als_bytes_printf(&text,
-                         "define i32 @k() {\nentry:\n  %%start = freeze i1 %s\n  br i1 %%start, %s\n"
-                         "a:\n  %%x = phi i32 [1, %%entry], [%%y, %%b], [5, %%c]\n  br label %%b\n"
-                         "b:\n  %%y = add i32 %%x, 1\n  %%more = icmp slt i32 %%y, 3\n  br i1 %%more, label "
-                         "%%a, label %%c\n"
-                         "c:\n  %%z = phi i32 [10, %%entry], [%%y, %%b]\n  %%again = icmp eq i32 %%z, 10\n"
-                         "  br i1 %%again, label %%a, label %%out\nout:\n  ret i32 %%z\n}\n",
-                         i ? "false" : "true", starts[i]);
-        struct ir_case *test = open_case(text.data);
-        als_bytes_free(&text);
+        struct ir_case *test = open_formatted(
+            "define i32 @k() {\nentry:\n  %%start = freeze i1 %s\n  br i1 %%start, %s\n"
+            "a:\n  %%x = phi i32 [1, %%entry], [%%y, %%b], [5, %%c]\n  br label %%b\n"
+            "b:\n  %%y = add i32 %%x, 1\n  %%more = icmp slt i32 %%y, 3\n  br i1 %%more, label "
+            "%%a, label %%c\n"
+            "c:\n  %%z = phi i32 [10, %%entry], [%%y, %%b]\n  %%again = icmp eq i32 %%z, 10\n"
+            "  br i1 %%again, label %%a, label %%out\nout:\n  ret i32 %%z\n}\n",
+            i ? "false" : "true", starts[i]);
         normalise_flow(test->kernel);
         run_passes(test->module, "default<O2>", NULL);
         assert_occurs("ret i32 3", 1);
@@ -126,14 +123,12 @@ static void each_operation_has_its_shape(void **state)
         {"atomicrmw add ptr @n, i32 1 monotonic", SHAPE_VARYING, 0},
     };
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
-        struct als_bytes text = {0};
-        als_bytes_printf(
-            &text,
-            "define void @k(i32 %%u) {\n  %%id = call i32 @als.item.0()\n  %%i = add i32 %%id, %%u\n"
-            "  %%wide = sext i32 %%i to i64\n  %%byte = trunc i32 %%i to i8\n  %%x = %s\n  ret void\n}\n",
-            cases[i].operation);
-        LLVMValueRef kernel = open_case(text.data)->kernel;
-        als_bytes_free(&text);
+        LLVMValueRef kernel =
+            open_formatted(
+                "define void @k(i32 %%u) {\n  %%id = call i32 @als.item.0()\n  %%i = add i32 %%id, %%u\n"
+                "  %%wide = sext i32 %%i to i64\n  %%byte = trunc i32 %%i to i8\n  %%x = %s\n  ret void\n}\n",
+                cases[i].operation)
+                ->kernel;
         struct shapes shapes = {.gang = {8, 1}};
         analyse_shapes(&shapes, kernel);
         struct shape shape = shape_of(&shapes, named_value(kernel, "x"));

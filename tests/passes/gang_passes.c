@@ -3,13 +3,11 @@
 #include "compiler/ir/flow.h"
 #include "ir_case.h"
 
-// sum += g[index], where the index is made of %x, %y, the counter %i, the parameter %pitch and %start = %x *
-// %pitch.
+// sum += g[index], where the index is made of %x, %y, the counter %i, the parameter %pitch, %row (its product
+// with %i) and %start (with %x).
 static struct ir_case *open_sum(const char *index)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(
-        &text,
+    return open_formatted(
         "define void @k(i32 %%pitch) {\n"
         "entry:\n  %%x = call i32 @als.item.0()\n  %%y = call i32 @als.item.1()\n  %%start = mul i32 %%x, "
         "%%pitch\n  br label %%head\n"
@@ -21,9 +19,6 @@ static struct ir_case *open_sum(const char *index)
         "  br i1 %%c, label %%head, label %%out\nout:\n  %%all = phi i32 [%%more, %%head]\n"
         "  store i32 %%all, ptr @n\n  ret void\n}\n",
         index);
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
-    return test;
 }
 
 static struct gang gang_for(uint32_t x, uint32_t y, struct polling polling)
@@ -64,8 +59,7 @@ static void a_huge_kernel_gets_lanes_only_on_request(void **state)
     for (int i = 0; i < 40000; i++)
         als_bytes_printf(&text, "  store i32 %d, ptr @n\n", i);
     als_bytes_printf(&text, "  ret void\n}\n");
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
+    struct ir_case *test = open_printed(&text);
     struct als_cpu_needs needs = {0};
     assert_false(wants_lanes(test->kernel, &test->plan, &needs));
     assert_int_equal(needs.most_width, 8);
@@ -141,15 +135,12 @@ static void private_arrays_are_interleaved_unless_they_escape(void **state)
 
 static bool versions(const char *condition, const char *body)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(&text,
-                     "define void @k(i32 %%count) {\nentry:\n  %%x = call i32 @als.item.0()\n  %%square = "
-                     "mul i32 %%x, %%x\n"
-                     "  %%c = %s\n  br i1 %%c, label %%inside, label %%out\ninside:\n  %s\n  br label "
-                     "%%out\nout:\n  ret void\n}\n",
-                     condition, body);
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
+    struct ir_case *test =
+        open_formatted("define void @k(i32 %%count) {\nentry:\n  %%x = call i32 @als.item.0()\n  %%square = "
+                       "mul i32 %%x, %%x\n"
+                       "  %%c = %s\n  br i1 %%c, label %%inside, label %%out\ninside:\n  %s\n  br label "
+                       "%%out\nout:\n  ret void\n}\n",
+                       condition, body);
     return version_branches(test->kernel, test->plan.gang);
 }
 
@@ -199,17 +190,13 @@ static void a_retry_waits_for_the_release(void **state)
 
 static bool merges(const char *between)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(
-        &text,
+    struct ir_case *test = open_formatted(
         "define void @k() {\n  %%x = call i32 @als.item.0()\n  %%i = mul i32 %%x, 7\n  %%j = add i32 %%i, 1\n"
         "  %%wide_i = zext i32 %%i to i64\n  %%p = getelementptr i32, ptr addrspace(1) @g, i64 %%wide_i\n"
         "  %%wide_j = zext i32 %%j to i64\n  %%q = getelementptr i32, ptr addrspace(1) @g, i64 %%wide_j\n"
         "  %%a = load i32, ptr addrspace(1) %%p\n  %s\n  %%b = load float, ptr addrspace(1) %%q\n  ret "
         "void\n}\n",
         between);
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
     assert_false(merge_accesses(test->kernel, &test->plan));
     test->variant.promises = ALS_CPU_SMALL;
     return merge_accesses(test->kernel, &test->plan);

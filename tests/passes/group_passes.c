@@ -7,9 +7,7 @@
 // A barrier in a loop, crossed by a counter, a sum and an address.
 static struct ir_case *open_loop(const char *limit, const char *stop)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(
-        &text,
+    return open_formatted(
         "define void @k() {\nentry:\n  %%x = call i32 @als.item.0()\n"
         "  %%p = getelementptr <8 x i32>, ptr addrspace(1) @g, i32 %%x\n  br label %%head\n"
         "head:\n  %%i = phi i32 [0, %%entry], [%%next, %%head]\n"
@@ -19,9 +17,6 @@ static struct ir_case *open_loop(const char *limit, const char *stop)
         "  br i1 %%c, label %%head, label %%out\nout:\n  store <8 x i32> %%more, ptr addrspace(1) %%p\n  ret "
         "void\n}\n",
         stop, limit);
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
-    return test;
 }
 
 static void each_value_crosses_a_barrier_its_own_way(void **state)

@@ -52,6 +52,23 @@ struct ir_case *open_case(const char *text)
     return &current;
 }
 
+struct ir_case *open_printed(struct als_bytes *text)
+{
+    struct ir_case *test = open_case(text->data);
+    als_bytes_free(text);
+    return test;
+}
+
+struct ir_case *open_formatted(const char *format, ...)
+{
+    struct als_bytes text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    als_bytes_vprintf(&text, format, arguments);
+    va_end(arguments);
+    return open_printed(&text);
+}
+
 LLVMValueRef named_value(LLVMValueRef function, const char *name)
 {
     FOR_EACH_INSTRUCTION (instruction, function) {

@@ -18,6 +18,9 @@ struct ir_case {
 
 // The calls of context.h need no declaration. The case lasts until the next is opened.
 struct ir_case *open_case(const char *text);
+// The same; this frees the text.
+struct ir_case *open_printed(struct als_bytes *text);
+__attribute__((format(printf, 1, 2))) struct ir_case *open_formatted(const char *format, ...);
 int close_case(void **state);
 
 LLVMValueRef named_value(LLVMValueRef function, const char *name);

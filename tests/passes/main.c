@@ -6,6 +6,7 @@ int main(void)
     failed += run_work_item_tests();
     failed += run_gang_tests();
     failed += run_vectorizer_tests();
-    failed += run_work_group_tests() + run_regrouping_tests();
+    failed += run_work_group_tests();
+    failed += run_regrouping_tests();
     return failed != 0;
 }

@@ -5,19 +5,10 @@
 
 #include <stdlib.h>
 
-static struct ir_case *open_printed(struct als_bytes *text)
-{
-    struct ir_case *test = open_case(text->data);
-    als_bytes_free(text);
-    return test;
-}
-
 // Two barriers around a guarded store, with a value that is kept across both.
 static int count_shortened(const char *condition, const char *afterwards)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(
-        &text,
+    struct ir_case *test = open_formatted(
         "define void @k() {\nentry:\n  %%x = call i32 @als.item.0()\n  %%y = call i32 @als.item.1()\n"
         "  %%kept = load i32, ptr addrspace(1) @g\n  call void @__als_barrier()\n"
         "  %%c = icmp %s\n  br i1 %%c, label %%work, label %%join\n"
@@ -25,7 +16,6 @@ static int count_shortened(const char *condition, const char *afterwards)
         "join:\n  %%sum = phi i32 [%%new, %%work], [%%kept, %%entry]\n  %s\n  call void @__als_barrier()\n"
         "  store i32 %%out, ptr addrspace(1) @g\n  ret void\n}\n",
         condition, afterwards);
-    struct ir_case *test = open_printed(&text);
     mark_idle_sides(test->kernel);
     struct regions regions;
     cut_regions(test->kernel, &regions);
@@ -52,10 +42,8 @@ static void a_region_ends_early_only_if_the_rest_do_nothing(void **state)
 
 static enum group_use use_of_groups(uint32_t size, const char *statement)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(&text, "declare i32 @__als_local_id(i32)\ndefine void @k() {\n  %s\n  ret void\n}\n",
-                     statement);
-    struct ir_case *test = open_printed(&text);
+    struct ir_case *test = open_formatted(
+        "declare i32 @__als_local_id(i32)\ndefine void @k() {\n  %s\n  ret void\n}\n", statement);
     know_local_size(test, size, 1);
     enum group_use use = find_group_use(test->module, &test->plan);
     if (use == GROUPS_QUERIED) {
@@ -91,12 +79,10 @@ static void a_volatile_counter_stays_volatile(void **state)
 
 static size_t count_streamed(const char *statement)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(&text,
-                     "define void @k(ptr addrspace(1) %%p) {\n  %s\n"
-                     "  store <8 x i32> zeroinitializer, ptr addrspace(1) %%p, align 4\n  ret void\n}\n",
-                     statement);
-    struct ir_case *test = open_printed(&text);
+    struct ir_case *test =
+        open_formatted("define void @k(ptr addrspace(1) %%p) {\n  %s\n"
+                       "  store <8 x i32> zeroinitializer, ptr addrspace(1) %%p, align 4\n  ret void\n}\n",
+                       statement);
     test->variant.promises = ALS_CPU_DISJOINT;
     value_list stores = find_streaming_stores(test->module, &test->plan);
     stream_stores(test->kernel, &stores, &test->plan);
@@ -117,16 +103,13 @@ static void stores_stream_unless_read_or_ordered(void **state)
 // A copy, whose load and store each have x or y as the index that moves by one.
 static struct als_cpu_needs axis_for(const char *loaded, const char *stored, uint32_t promises)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(
-        &text,
+    struct ir_case *test = open_formatted(
         "define void @k() {\n  %%x = call i32 @als.item.0()\n  %%y = call i32 @als.item.1()\n"
         "  %%wide_x = zext i32 %%x to i64\n  %%wide_y = zext i32 %%y to i64\n"
         "  %%p = getelementptr [99 x i32], ptr addrspace(1) @g, %s\n  %%v = load i32, ptr addrspace(1) %%p\n"
         "  %%q = getelementptr [99 x i32], ptr addrspace(1) @g, %s\n  store i32 %%v, ptr addrspace(1) %%q\n"
         "  ret void\n}\n",
         loaded, stored);
-    struct ir_case *test = open_printed(&text);
     test->variant.promises = promises;
     struct als_cpu_needs needs = {0};
     choose_axis(test->kernel, &test->plan, &needs);

@@ -6,15 +6,11 @@
 // The body can use %x (the id), %u (uniform), %i (their sum), %odd (varying) and %p (&g[%i]).
 static struct ir_case *open_body(const char *body, const char *others)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(
-        &text,
+    struct ir_case *test = open_formatted(
         "%s\ndefine void @k() {\nentry:\n  %%x = call i32 @als.item.0()\n  %%u = load i32, ptr @n\n"
         "  %%i = add i32 %%x, %%u\n  %%odd = trunc i32 %%i to i1\n  %%wide = zext i32 %%i to i64\n"
         "  %%p = getelementptr i32, ptr addrspace(1) @g, i64 %%wide\n%s\n  ret void\n}\n",
         others, body);
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
     test->variant.promises = ALS_CPU_SMALL;
     return test;
 }

@@ -48,8 +48,7 @@ static void a_deep_call_tree_keeps_some_calls(void **state)
                          "define void @f%d() {\n  call void @f%d()\n  call void @f%d()\n  ret void\n}\n",
                          level, level - 1, level - 1);
     als_bytes_printf(&text, "define void @k() {\n  call void @f30()\n  ret void\n}\n");
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
+    struct ir_case *test = open_printed(&text);
     choose_inlining(test->kernel);
     assert_true(is_inlined(test, "f30"));
     int kept = 0;
@@ -78,14 +77,11 @@ static void floats_are_fused_where_allowed(void **state)
 
 static unsigned loads_left(bool disjoint, const char *between)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(&text,
-                     "define i32 @k(ptr addrspace(1) %%a, ptr addrspace(1) %%b, ptr addrspace(3) %%l) {\n"
-                     "  store i32 1, ptr addrspace(1) %%a\n  %s\n  %%x = load i32, ptr addrspace(1) %%a\n  "
-                     "ret i32 %%x\n}\n",
-                     between);
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
+    struct ir_case *test =
+        open_formatted("define i32 @k(ptr addrspace(1) %%a, ptr addrspace(1) %%b, ptr addrspace(3) %%l) {\n"
+                       "  store i32 1, ptr addrspace(1) %%a\n  %s\n  %%x = load i32, ptr addrspace(1) %%a\n  "
+                       "ret i32 %%x\n}\n",
+                       between);
     mark_aliases(test->kernel, disjoint);
     run_function_passes(test->kernel, "gvn", NULL);
     unsigned loads = 0;
@@ -158,14 +154,10 @@ static void transfers_become_accesses(void **state)
 
 static struct polling poll_loop(const char *body)
 {
-    struct als_bytes text = {0};
-    als_bytes_printf(&text,
-                     "define void @k(i1 %%u) {\nentry:\n  br label %%head\n"
-                     "head:\n  %%seen = phi i32 [0, %%entry], [%%old, %%head]\n%s\n"
-                     "  br i1 %%done, label %%out, label %%head\nout:\n  ret void\n}\n",
-                     body);
-    struct ir_case *test = open_case(text.data);
-    als_bytes_free(&text);
+    struct ir_case *test = open_formatted("define void @k(i1 %%u) {\nentry:\n  br label %%head\n"
+                                          "head:\n  %%seen = phi i32 [0, %%entry], [%%old, %%head]\n%s\n"
+                                          "  br i1 %%done, label %%out, label %%head\nout:\n  ret void\n}\n",
+                                          body);
     return mark_yields(test->kernel);
 }
 
