@@ -120,14 +120,13 @@ void *plan_allocate(struct plan *plan, size_t size);
 void *plan_input(struct plan *plan, size_t size);
 uint8_t *expect_bytes(struct plan *plan, size_t count);
 uint32_t *expect_words(struct plan *plan, size_t count);
+// Bytes that rounding may leave up to `steps` away from what is expected.
+uint8_t *expect_bytes_within(struct plan *plan, size_t count, int steps);
 // An expected NaN stands for a result that rounding may decide either way, and is not compared.
 float *expect_floats(struct plan *plan, size_t count, struct tolerance tolerance);
 double *expect_doubles(struct plan *plan, size_t count, struct tolerance tolerance);
 // Makes an output one that kernels update in place, and returns its content before a run, zeroed.
 void *plan_initial(struct plan *plan, const void *expected);
-
-// Bytes that rounding may leave up to `steps` away from what is expected.
-uint8_t *expect_bytes_within(struct plan *plan, size_t count, int steps);
 
 // The error of a float after `count` roundings with no cancellation. An error of 1 ulp counts as two.
 struct tolerance roundings(double count);

@@ -92,6 +92,15 @@ bool is_barrier_or_yield(LLVMValueRef instruction)
     return is_barrier(instruction) || is_call_to(instruction, YIELD_CALL);
 }
 
+bool has_barrier(LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (instruction, function) {
+        if (is_barrier(instruction))
+            return true;
+    }
+    return false;
+}
+
 bool knows_work_item(LLVMValueRef instruction)
 {
     enum context_value value = context_value_of(instruction);

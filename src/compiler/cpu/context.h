@@ -46,5 +46,6 @@ void bound_context(LLVMModuleRef module, enum context_value value, uint64_t limi
 LLVMValueRef build_mark(LLVMBuilderRef builder, const char *name, LLVMValueRef operand);
 bool is_barrier(LLVMValueRef instruction);
 bool is_barrier_or_yield(LLVMValueRef instruction);
+bool has_barrier(LLVMValueRef function);
 // Whether it is a call that gives each work-item its own answer, or speaks to the sub-group.
 bool knows_work_item(LLVMValueRef instruction);

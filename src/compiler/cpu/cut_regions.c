@@ -98,14 +98,19 @@ static LLVMValueRef declare_step(LLVMBuilderRef builder, LLVMValueRef kernel)
     return step;
 }
 
+void remove_lifetimes(LLVMValueRef function)
+{
+    FOR_EACH_INSTRUCTION (marker, function) {
+        if (is_call_to_prefix(marker, "llvm.lifetime."))
+            LLVMInstructionEraseFromParent(marker);
+    }
+}
+
 // The stack does not last from one region to the next.
 static void move_private_variables(LLVMBuilderRef builder, struct regions *regions)
 {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(regions->step);
-    FOR_EACH_INSTRUCTION (marker, regions->step) {
-        if (is_call_to_prefix(marker, "llvm.lifetime."))
-            LLVMInstructionEraseFromParent(marker);
-    }
+    remove_lifetimes(regions->step);
     FOR_EACH_INSTRUCTION (variable, regions->step) {
         if (!LLVMIsAAllocaInst(variable))
             continue;

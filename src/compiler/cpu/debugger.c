@@ -138,15 +138,6 @@ static void cut_around_variables(LLVMValueRef kernel, struct regions *regions)
     LLVMDisposeBuilder(builder);
 }
 
-// Variables would otherwise share their places.
-static void remove_lifetimes(LLVMValueRef function)
-{
-    FOR_EACH_INSTRUCTION (marker, function) {
-        if (is_call_to_prefix(marker, "llvm.lifetime."))
-            LLVMInstructionEraseFromParent(marker);
-    }
-}
-
 static void inline_runners(LLVMValueRef step, const struct plan *plan)
 {
     FOR_EACH_USE (use, step) {

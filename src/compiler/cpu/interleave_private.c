@@ -112,9 +112,7 @@ static LLVMValueRef access_part(const struct array *array, LLVMValueRef access, 
     LLVMValueRef part = value ? build_store(array->builder, value, address, size)
                               : build_load(array->builder, type, address, size);
     copy_alias_scopes(part, access);
-    LLVMContextRef context = LLVMGetValueContext(part);
-    LLVMSetMetadata(part, metadata_kind(part, MARK),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+    set_metadata(part, MARK, NULL, 0);
     return part;
 }
 

@@ -87,6 +87,15 @@ LLVMValueRef copy_instruction(struct vectorizer *v, LLVMValueRef instruction, co
     return copy;
 }
 
+LLVMValueRef copy_unless_idle(struct vectorizer *v, LLVMValueRef instruction, const LLVMValueRef *inputs)
+{
+    if (!v->may_be_idle)
+        return copy_instruction(v, instruction, inputs);
+    struct fork fork = begin_fork(v, any_lane(v, v->mask));
+    switch_fork(v, &fork, copy_instruction(v, instruction, inputs));
+    return end_fork(v, &fork, NULL);
+}
+
 LLVMTypeRef widen_type(LLVMTypeRef type, unsigned width)
 {
     if (is_void(type))

@@ -7,6 +7,9 @@
 #include "compiler/cpu/shapes.h"
 #include "compiler/ir/build.h"
 
+// Of a short vector.
+#define MAX_ELEMENTS 16
+
 // What stands for one value in one row.
 struct lanes {
     LLVMValueRef base;      // the first lane, unless the value is varying
@@ -86,8 +89,10 @@ LLVMValueRef low_guard_of(struct vectorizer *v, LLVMValueRef value);
 LLVMValueRef vector_of(struct vectorizer *v, LLVMValueRef value);
 // The value of `steps` lanes after `first`.
 LLVMValueRef advance(struct vectorizer *v, LLVMValueRef first, int64_t stride, LLVMValueRef steps);
-// A copy of a scalar instruction with other inputs.
+// A copy of a scalar instruction with other inputs, or if those are NULL with the first lanes of its own.
 LLVMValueRef copy_instruction(struct vectorizer *v, LLVMValueRef instruction, const LLVMValueRef *inputs);
+// The same, for one that must not run in a row without any lane.
+LLVMValueRef copy_unless_idle(struct vectorizer *v, LLVMValueRef instruction, const LLVMValueRef *inputs);
 
 // Vectors.
 LLVMTypeRef widen_type(LLVMTypeRef type, unsigned width);

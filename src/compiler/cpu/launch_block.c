@@ -1,8 +1,5 @@
 #include "compiler/cpu/launch_block.h"
 
-#include "compiler/bindings/surgery.h"
-#include "compiler/cpu/context.h"
-#include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
 
 static LLVMValueRef known_value(const struct plan *plan, LLVMTargetDataRef layout, LLVMTypeRef type,
@@ -46,28 +43,4 @@ uint32_t launch_block_size(const struct plan *plan)
     for (uint32_t i = 0; i < plan->kernel->argument_count; i++)
         als_cpu_place_argument(&plan->kernel->arguments[i], &end);
     return end;
-}
-
-// Structures and images are read where they lie in the block; this treats those loads as read_launch would.
-bool fold_known_words(LLVMValueRef function, const struct plan *plan)
-{
-    bool progress = false;
-    LLVMBuilderRef builder = create_builder(function);
-    int64_t size = launch_block_size(plan);
-    FOR_EACH_INSTRUCTION (load, function) {
-        if (!LLVMIsALoadInst(load) || is_invariant_load(load))
-            continue;
-        int64_t offset = 0;
-        LLVMValueRef base = llvm_strip_constant_offset(layout_of(function), accessed_address(load), &offset);
-        if (context_value_of(base) != CONTEXT_LAUNCH || offset < 0 || offset >= size)
-            continue;
-        LLVMPositionBuilderBefore(builder, load);
-        LLVMValueRef value = read_launch(builder, plan, base, LLVMTypeOf(load), (uint64_t)offset);
-        if (LLVMIsALoadInst(value) && offset % 4)
-            LLVMSetAlignment(value, 1);
-        replace_instruction(load, value);
-        progress = true;
-    }
-    LLVMDisposeBuilder(builder);
-    return progress;
 }

@@ -143,7 +143,6 @@ static void write_phis(struct linearizer *l, int from, int to, const LLVMValueRe
         LLVMValueRef value = incoming_value(phi, l->flow->nodes[from].block);
         for (v->row = 0; v->row < rows_of(l, phi); v->row++) {
             const struct lanes *slot = &slots[v->row];
-
             if (slot->base)
                 LLVMBuildStore(v->builder, base_of(v, value), slot->base);
             store_guard(v, guard_of(v, value), slot->guard);
@@ -232,7 +231,6 @@ static void emit_terminator(struct linearizer *l, int node)
         LLVMBuildBr(v->builder, route(l, node, NULL, 0));
     } else {
         v->row = 0;
-
         LLVMBuildRet(v->builder, LLVMGetNumOperands(last) ? vector_of(v, LLVMGetOperand(last, 0)) : NULL);
     }
 }

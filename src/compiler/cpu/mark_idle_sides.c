@@ -73,10 +73,7 @@ static int find_lasting_side(const struct shapes *shapes, LLVMValueRef condition
 
 bool mark_idle_sides(LLVMValueRef kernel)
 {
-    bool has_barrier = false;
-    FOR_EACH_INSTRUCTION (instruction, kernel)
-        has_barrier |= is_barrier(instruction);
-    if (!has_barrier)
+    if (!has_barrier(kernel))
         return false;
     struct shapes shapes = {.gang = {1, 1}, .across_gangs = true};
     analyse_shapes(&shapes, kernel);

@@ -1,4 +1,3 @@
-
 compiler_sources += files(
   'address_sum.c',
   'addresses.c',
@@ -15,6 +14,7 @@ compiler_sources += files(
   'divergence.c',
   'emit_linear.c',
   'emit_primitive.c',
+  'fold_known_words.c',
   'interleave_private.c',
   'keep_across_cuts.c',
   'lanes.c',

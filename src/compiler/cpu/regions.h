@@ -34,6 +34,8 @@ struct regions {
 // Replaces the kernel by the step function.
 void cut_regions(LLVMValueRef kernel, struct regions *regions);
 void free_regions(struct regions *regions);
+// Lets each variable keep a place of its own for the whole function.
+void remove_lifetimes(LLVMValueRef function);
 
 // Defines the als_cpu_entry that walks groups, regions and gangs. The step function has been through
 // pass_context.

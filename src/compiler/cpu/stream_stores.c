@@ -72,10 +72,7 @@ static void stream_store(LLVMBuilderRef builder, LLVMValueRef store, unsigned al
 
     LLVMPositionBuilderAtEnd(builder, streaming);
     LLVMValueRef copy = build_store(builder, LLVMGetOperand(store, 0), address, alignment);
-    LLVMContextRef context = LLVMGetValueContext(copy);
-    LLVMMetadataRef one = LLVMValueAsMetadata(integer(builder, 32, 1));
-    LLVMSetMetadata(copy, metadata_kind(copy, "nontemporal"),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, &one, 1)));
+    set_metadata(copy, "nontemporal", (LLVMValueRef[]){integer(builder, 32, 1)}, 1);
     LLVMBuildBr(builder, after);
 }
 

@@ -181,11 +181,8 @@ static LLVMValueRef emit_scalar(struct vectorizer *v, LLVMValueRef instruction)
         LLVMSetAlignment(variable, LLVMGetAlignment(instruction));
         return variable;
     }
-    if (!v->may_be_idle || llvm_is_speculatable(instruction))
-        return copy_instruction(v, instruction, NULL);
-    struct fork fork = begin_fork(v, any_lane(v, v->mask));
-    switch_fork(v, &fork, copy_instruction(v, instruction, NULL));
-    return end_fork(v, &fork, NULL);
+    return llvm_is_speculatable(instruction) ? copy_instruction(v, instruction, NULL)
+                                             : copy_unless_idle(v, instruction, NULL);
 }
 
 static bool has_uniform_inputs(struct vectorizer *v, LLVMValueRef instruction)

@@ -17,7 +17,6 @@
 // Wider strides are cheaper element by element.
 #define MAX_COVERED_ELEMENTS 4
 #define MAX_COVERED_BYTES 16
-#define MAX_ELEMENTS 16
 #define SMALLEST_PAGE 4096
 
 struct linear_access {

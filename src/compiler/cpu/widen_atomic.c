@@ -1,7 +1,7 @@
 // Makes one atomic operation of a row's, when all its lanes aim at one address.
 //
-//     %old = atomicrmw add ptr %counter, i32 %x   =>   one add of the lanes' sum; each gets that plus its
-//     prefix sum
+//     %old = atomicrmw add ptr %counter, i32 %x   =>   one add of the lanes' sum
+//                                                      %old = what that found + the lanes before
 //
 // This is one of the orders in which the lanes could have run, with nothing coming between them.
 #include "compiler/cpu/lanes.h"
@@ -71,14 +71,7 @@ LLVMValueRef combine_atomic(struct vectorizer *v, LLVMValueRef atomic)
     LLVMValueRef values = blend(v, v->mask, vector_of(v, LLVMGetOperand(atomic, 1)), identity);
     LLVMValueRef inputs[] = {base_of(v, address),
                              build_intrinsic(v->builder, combination->reduction, &type, 1, &values, 1)};
-    LLVMValueRef old;
-    if (v->may_be_idle) {
-        struct fork fork = begin_fork(v, any_lane(v, v->mask));
-        switch_fork(v, &fork, copy_instruction(v, atomic, inputs));
-        old = end_fork(v, &fork, NULL);
-    } else {
-        old = copy_instruction(v, atomic, inputs);
-    }
+    LLVMValueRef old = copy_unless_idle(v, atomic, inputs);
 
     LLVMValueRef before = shift_lanes(v, values, identity, 1);
     for (unsigned distance = 1; distance < v->width; distance *= 2)

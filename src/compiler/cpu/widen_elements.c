@@ -6,8 +6,6 @@
 
 #include <stdlib.h>
 
-#define MAX_ELEMENTS 16
-
 static unsigned element_bits(struct vectorizer *v, LLVMTypeRef type)
 {
     return (unsigned)LLVMSizeOfTypeInBits(v->layout, element_type(type));

@@ -29,11 +29,10 @@ static void build_arrival(struct watch_calls *calls, LLVMValueRef instruction)
 
 void check_barriers(struct watch_calls *calls, LLVMValueRef kernel)
 {
-    bool has_barrier = false;
-    FOR_EACH_INSTRUCTION (instruction, kernel)
-        has_barrier |= is_barrier(instruction);
+    if (!has_barrier(kernel))
+        return;
     FOR_EACH_INSTRUCTION (instruction, kernel) {
-        if (is_barrier(instruction) || (has_barrier && LLVMIsAReturnInst(instruction)))
+        if (is_barrier(instruction) || LLVMIsAReturnInst(instruction))
             build_arrival(calls, instruction);
     }
 }

@@ -15,6 +15,8 @@ struct watch_calls {
 
 #define WATCH_FIELD(name) offsetof(struct als_cpu_watch, name)
 
+// The type of the watch's address, and of strings.
+LLVMTypeRef constant_pointer(LLVMBuilderRef builder);
 LLVMValueRef find_watch(LLVMBuilderRef builder);
 LLVMValueRef read_watch(LLVMBuilderRef builder, size_t field);
 // A pointer to a C string, the same for equal strings.

@@ -15,11 +15,6 @@
 
 #define OBJECT_PARTS 3
 
-static LLVMTypeRef name_type(LLVMBuilderRef builder)
-{
-    return LLVMPointerTypeInContext(LLVMGetBuilderContext(builder), SPACE_CONSTANT);
-}
-
 static struct object remember(struct tracker *tracker, LLVMValueRef pointer, struct object object)
 {
     PUSH(tracker->storage, memcpy(allocate(1, sizeof object), &object, sizeof object));
@@ -92,7 +87,7 @@ static struct object merge_objects(struct tracker *tracker, LLVMValueRef phi)
     LLVMPositionBuilderBefore(builder, phi);
     struct object merged = {LLVMBuildPhi(builder, LLVMTypeOf(phi), "")};
     merged.size = LLVMBuildPhi(builder, integer_type(builder, 64), "");
-    merged.name = LLVMBuildPhi(builder, name_type(builder), "");
+    merged.name = LLVMBuildPhi(builder, constant_pointer(builder), "");
     remember(tracker, phi, merged);
     for (unsigned i = 0; i < LLVMCountIncoming(phi); i++) {
         struct object incoming = find_object(tracker, LLVMGetIncomingValue(phi, i));
@@ -152,7 +147,7 @@ static struct object trace(struct tracker *tracker, LLVMValueRef pointer)
                            build_string(tracker->calls, "the block of program-scope variables"));
     }
     return (struct object){LLVMIsUndef(pointer) ? LLVMConstNull(LLVMTypeOf(pointer)) : pointer,
-                           integer(builder, 64, 0), LLVMConstNull(name_type(builder))};
+                           integer(builder, 64, 0), LLVMConstNull(constant_pointer(builder))};
 }
 
 struct object find_object(struct tracker *tracker, LLVMValueRef pointer)
@@ -185,7 +180,7 @@ static LLVMValueRef extend_function(struct tracker *tracker, LLVMValueRef functi
             continue;
         PUSH(types, type);
         PUSH(types, integer_type(builder, 64));
-        PUSH(types, name_type(builder));
+        PUSH(types, constant_pointer(builder));
     }
     if (!types.count)
         return function;

@@ -1,7 +1,7 @@
 // Calls from a kernel to its als_cpu_watch.
 //
-//     call @alsike.watch.5(FIELD, %site, %x, %y, %z)   =>   call (load (watch + FIELD))(watch, %site, %x, %y,
-//     %z)
+//     call @alsike.watch.5(FIELD, %site, %x, %y, %z)
+//         =>   call (load (watch + FIELD))(watch, %site, %x, %y, %z)
 //
 // The first form is a call to a function that is only declared, which the vectorizer makes for one active
 // lane after another, and which LLVM knows not to touch the kernel's memory.
@@ -20,7 +20,7 @@
 // LLVM's encoding of memory(inaccessiblemem: readwrite).
 #define ONLY_OWN_MEMORY (3 << 2)
 
-static LLVMTypeRef constant_pointer(LLVMBuilderRef builder)
+LLVMTypeRef constant_pointer(LLVMBuilderRef builder)
 {
     return LLVMPointerTypeInContext(LLVMGetBuilderContext(builder), SPACE_CONSTANT);
 }
