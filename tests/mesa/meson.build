@@ -1,7 +1,7 @@
 faulty_gpu = shared_library('faulty_gpu', 'faulty_gpu.c', dependencies: cc.find_library('dl', required: false))
 
 mesa_programs = {}
-foreach name : ['refusals', 'streams', 'with_the_cpu']
+foreach name : ['many_stores', 'refusals', 'streams', 'with_the_cpu']
   mesa_programs += {'mesa ' + name: executable(name, name + '.c', dependencies: harness)}
 endforeach
 lost_device = executable('lost_device', 'lost_device.c', dependencies: harness, link_with: faulty_gpu)

@@ -112,17 +112,3 @@ void lower_kernel(nir_shader *nir, bool has_halves)
     NIR_PASS(_, nir, nir_lower_bit_size, widen_narrow_integers, NULL);
     nir_shader_gather_info(nir, nir_shader_get_entrypoint(nir));
 }
-
-// The linker's --wrap chooses these names.
-// names.
-bool __real_nir_lower_pack(nir_shader *nir);
-bool __wrap_nir_lower_pack(nir_shader *nir);
-
-// nouveau takes only scalars, but runs this pass, which packs bytes with a vector, after its last scalarizer.
-bool __wrap_nir_lower_pack(nir_shader *nir)
-{
-    bool progress = __real_nir_lower_pack(nir);
-    if (progress && nir->options->lower_pack_32_2x16_split)
-        nir_lower_alu_to_scalar(nir, NULL, NULL);
-    return progress;
-}

@@ -31,7 +31,8 @@ foreach kind, names : {
 endforeach
 
 mesa_module = shared_module('alsike-mesa',
-  files('commands.c', 'device.c', 'guard.c', 'lower.c', 'shader.c', '../../../util/bytes.c'),
+  files('commands.c', 'device.c', 'guard.c', 'lower.c', 'outline_stores.c', 'shader.c', 'wrappers.c',
+        '../../../util/bytes.c'),
   name_prefix: '',
   include_directories: [includes, mesa_parts['includes']],
   # Mesa's macros change the layout of its structures. Its headers are not written for our warnings.
@@ -42,7 +43,7 @@ mesa_module = shared_module('alsike-mesa',
   link_args: [
     '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     mesa_guard_link_argument,
-    '-Wl,--wrap=nir_lower_pack', # see lower.c
+    '-Wl,--wrap=nir_lower_pack,--wrap=nir_src_is_always_uniform', # see wrappers.c
     '-Wl,--gc-sections,--no-undefined,-z,nodelete',
     '-Wl,--build-id=sha1', # the key of Mesa's shader cache
   ],

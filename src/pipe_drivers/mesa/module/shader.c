@@ -2,6 +2,7 @@
 
 #include "pipe_drivers/mesa/module/guard.h"
 #include "pipe_drivers/mesa/module/lower.h"
+#include "pipe_drivers/mesa/module/outline_stores.h"
 
 #include "compiler/spirv/nir_spirv.h"
 #include "gallivm/lp_bld_limits.h"
@@ -97,6 +98,8 @@ struct mesa_shader *translate_shader(struct mesa_device *device, const struct me
     nir->info.shared_size = MAX2(source->local_bytes, 16);
     nir->scratch_size = source->private_bytes;
     lower_kernel(nir, device->driver != MESA_NOUVEAU);
+    if (device->driver == MESA_LLVMPIPE)
+        NIR_PASS(_, nir, outline_stores);
 
     bool is_taken = finalize(device, nir) && fits_nesting(device, nir);
     if (listing)
