@@ -12,6 +12,8 @@
 
 // Code beyond this many instructions has work enough to overlap, and takes long to compile.
 #define LARGE_KERNEL 3000
+// What an access adds to the code for each lane, when it goes lane by lane.
+#define LANE_INSTRUCTIONS 5
 // For each value, in any gang that is worth timing.
 #define MOST_REGISTERS 16
 // The private memory of a gang should stay in the nearest caches, and must stay a small object.
@@ -65,12 +67,18 @@ static unsigned smaller(unsigned first, unsigned second)
     return first < second ? first : second;
 }
 
+static bool is_large(const struct profile *profile, unsigned one_register)
+{
+    return profile->instructions + (profile->scattered_sites * LANE_INSTRUCTIONS * one_register) >
+           LARGE_KERNEL;
+}
+
 // How many work-items the registers can keep busy.
 static unsigned wanted_lanes(const struct profile *profile, const struct machine *machine,
                              unsigned one_register)
 {
     unsigned registers = 2;
-    if (profile->instructions > LARGE_KERNEL || 4 * profile->scattered > profile->weight ||
+    if (is_large(profile, one_register) || 4 * profile->scattered > profile->weight ||
         2 * (profile->in_pieces + profile->strided) > profile->accesses + profile->weight / 8)
         registers = 1;
     else if (profile->carried_bytes > 0 || 2 * profile->chained > profile->weight)
@@ -168,8 +176,7 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
         profile.private_bytes * gang.width * gang.rows > PRIVATE_BYTES_ALLOWED)
         gang.rows = 1;
 
-    most_lanes =
-        smaller(most_lanes, one_register * (profile.instructions > LARGE_KERNEL ? 2 : MOST_REGISTERS));
+    most_lanes = smaller(most_lanes, one_register * (is_large(&profile, one_register) ? 2 : MOST_REGISTERS));
     bool has_rows = !gang.flat && !profile.calls_know_rows && (sizes[1] || promises(plan, ALS_CPU_TALL));
     needs->most_width =
         fit_width(gang.flat ? total : sizes[0], smaller(most_lanes / gang.rows, MAX_WIDTH), one_register);

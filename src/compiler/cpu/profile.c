@@ -15,9 +15,6 @@
 // Work-items that start closer together than this have too little each for a vector loop.
 #define LONG_WALK_BYTES 256
 
-// What an access adds to the code when it goes lane by lane.
-#define GATHER_INSTRUCTIONS 40
-
 static double lane_bytes(LLVMTargetDataRef layout, LLVMTypeRef type)
 {
     return is_void(type) ? 0 : (double)LLVMStoreSizeOfType(layout, type);
@@ -49,7 +46,7 @@ static void profile_instruction(struct profile *profile, const struct shapes *sh
     profile->bytes += weight * lane_bytes(layout_of(shapes->function), type);
     profile->accesses += address ? weight : 0;
     profile->in_pieces += address && element_count(type) > 2 && is_split(instruction) ? weight : 0;
-    profile->instructions += address && is_varying(shape_of(shapes, address)) ? GATHER_INSTRUCTIONS : 0;
+    profile->scattered_sites += address && is_varying(shape_of(shapes, address));
     if (address && (is_varying(shape_of(shapes, address)) || is_ordered_access(instruction)))
         profile->scattered += weight;
     else if (skips)

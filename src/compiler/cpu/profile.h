@@ -23,6 +23,7 @@ struct profile {
     double chain_bytes;   // that one lane holds at once in such a block
     double carried_bytes; // by one lane around the heaviest loop
     size_t instructions;
+    size_t scattered_sites; // of those, the accesses whose lanes have unrelated addresses
     uint64_t private_bytes;
     bool calls_know_rows;
 };
