@@ -180,6 +180,35 @@ static void only_loops_that_wait_yield(void **state)
             .waits);
 }
 
+// Of a loop with one branch, which stores to `array`[counter].
+static bool withdraws_unrolling(int trips, const char *array)
+{
+    struct als_bytes text = {0};
+    als_bytes_printf(
+        &text,
+        "define void @k(i1 %%u) {\nentry:\n  %%own = alloca [100 x i32]\n  br label %%head\n"
+        "head:\n  %%i = phi i32 [0, %%entry], [%%next, %%latch]\n  %%c = icmp slt i32 %%i, %d\n"
+        "  br i1 %%c, label %%body, label %%out\n"
+        "body:\n  %%p = getelementptr i32, %s, i32 %%i\n  br i1 %%u, label %%side, label %%latch\n"
+        "side:\n  br label %%latch\n"
+        "latch:\n  %%next = add i32 %%i, 1\n  br label %%head, !llvm.loop !90\nout:\n  ret void\n}\n"
+        "!90 = distinct !{!90, !91}\n!91 = !{!\"llvm.loop.unroll.enable\"}\n",
+        trips, array);
+    struct ir_case *test = open_case(text.data);
+    als_bytes_free(&text);
+    bool progress = limit_unrolling(test->kernel);
+    assert_occurs("!llvm.loop", !progress);
+    return progress;
+}
+
+static void a_long_branching_loop_is_unrolled_only_for_a_private_array(void **state)
+{
+    (void)state;
+    assert_true(withdraws_unrolling(100, "ptr addrspace(1) @g"));
+    assert_false(withdraws_unrolling(8, "ptr addrspace(1) @g"));
+    assert_false(withdraws_unrolling(100, "ptr %own"));
+}
+
 int run_work_item_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -192,6 +221,7 @@ int run_work_item_tests(void)
         cmocka_unit_test(known_words_are_folded),
         cmocka_unit_test(transfers_become_accesses),
         cmocka_unit_test(only_loops_that_wait_yield),
+        cmocka_unit_test(a_long_branching_loop_is_unrolled_only_for_a_private_array),
     };
     return cmocka_run_group_tests_name("work-item passes", tests, NULL, close_case);
 }

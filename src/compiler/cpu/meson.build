@@ -19,6 +19,7 @@ compiler_sources += files(
   'keep_across_cuts.c',
   'lanes.c',
   'launch_block.c',
+  'limit_unrolling.c',
   'linear_rules.c',
   'linearize.c',
   'loop_steps.c',

@@ -10,6 +10,7 @@
 
 // On the code of one work-item, after those of portable/work_item.h.
 bool relax_volatile(LLVMValueRef function);
+bool limit_unrolling(LLVMValueRef function);
 
 enum group_use {
     GROUPS_NEEDED,

@@ -144,6 +144,7 @@ static void specialise(struct stages *stages)
     FOR_EACH_DEFINITION (function, stages->module) {
         if (relax_volatile(function))
             run_function_passes(function, "mem2reg", NULL);
+        limit_unrolling(function);
     }
     loosen_groups(stages);
     stages->needs.integer_arguments = find_integer_arguments(stages->kernel, stages->plan->kernel);

@@ -1,0 +1,106 @@
+// Withdraws `#pragma unroll` from a long loop that is full of branches.
+//
+//     #pragma unroll
+//     for (k = 0; k < 32; k++) { if (...) ... else if (...) ... }   =>   the loop stays
+//
+// Each copy of a divergent branch becomes masks, short cuts and a second version, so such a loop takes
+// seconds to compile and outgrows the processor's caches. The request stands where the counter may index a
+// private array or a vector, since unrolling then turns memory into registers.
+#include "compiler/bindings/control_flow.h"
+#include "compiler/cpu/passes.h"
+#include "compiler/ir/build.h"
+#include "compiler/ir/call_graph.h"
+#include "compiler/ir/flow.h"
+
+#include <stdlib.h>
+
+// Conditional branches in all copies together, other than the loop's own.
+#define MAX_BRANCHES 64
+#define REQUEST "llvm.loop.unroll.enable"
+
+static bool asks_for_unrolling(LLVMValueRef description)
+{
+    for (int i = 1; i < LLVMGetNumOperands(description); i++) {
+        LLVMValueRef request = LLVMGetOperand(description, i);
+        LLVMValueRef word = request && LLVMGetNumOperands(request) ? LLVMGetOperand(request, 0) : NULL;
+        unsigned length;
+        const char *name = word ? LLVMGetMDString(word, &length) : NULL;
+        if (name && length == strlen(REQUEST) && memcmp(name, REQUEST, length) == 0)
+            return true;
+    }
+    return false;
+}
+
+// The constant that the loop's first test compares with, or 0. Most counters run from zero in steps of one.
+static uint64_t guess_trips(LLVMBasicBlockRef header)
+{
+    LLVMValueRef test = branch_condition(header);
+    if (!test || !LLVMIsAICmpInst(test) || !LLVMIsAConstantInt(LLVMGetOperand(test, 1)) ||
+        LLVMGetIntTypeWidth(LLVMTypeOf(LLVMGetOperand(test, 1))) > 64)
+        return 0;
+    int64_t bound = LLVMConstIntGetSExtValue(LLVMGetOperand(test, 1));
+    return bound > 0 && bound < INT32_MAX ? (uint64_t)bound : 0;
+}
+
+// Those of inner loops are not counted.
+static uint64_t count_branches(const struct llvm_control_flow *analysis, LLVMBasicBlockRef header)
+{
+    uint64_t branches = 0;
+    FOR_EACH_BLOCK (block, LLVMGetBasicBlockParent(header))
+        branches += block != header && llvm_loop_header(analysis, block) == header && branch_condition(block);
+    return branches;
+}
+
+static bool gains_from_a_constant(LLVMValueRef user, LLVMValueRef operand)
+{
+    if (LLVMIsAGetElementPtrInst(user)) {
+        unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(user));
+        return space == SPACE_PRIVATE || space == SPACE_GENERIC;
+    }
+    if (LLVMIsAExtractElementInst(user) || LLVMIsAInsertElementInst(user))
+        return operand == LLVMGetOperand(user, LLVMGetNumOperands(user) - 1);
+    return defined_callee(user) != NULL;
+}
+
+static bool counter_picks_registers(LLVMBasicBlockRef header)
+{
+    struct map seen = {0};
+    value_list queue = {0};
+    FOR_EACH_PHI (phi, header)
+        PUSH(queue, phi);
+    bool picks = false;
+    for (size_t next = 0; next < queue.count && !picks; next++) {
+        FOR_EACH_USE (use, queue.items[next]) {
+            LLVMValueRef user = LLVMGetUser(use);
+            picks |= gains_from_a_constant(user, queue.items[next]);
+            if (!LLVMIsALoadInst(user) && map_add(&seen, user))
+                PUSH(queue, user);
+        }
+    }
+    free(queue.items);
+    map_free(&seen);
+    return picks;
+}
+
+bool limit_unrolling(LLVMValueRef function)
+{
+    unsigned kind = metadata_kind(function, "llvm.loop");
+    struct llvm_control_flow *analysis = NULL;
+    bool progress = false;
+    FOR_EACH_BLOCK (block, function) {
+        LLVMValueRef latch = LLVMGetBasicBlockTerminator(block);
+        LLVMValueRef description = LLVMGetMetadata(latch, kind);
+        if (!description || !asks_for_unrolling(description))
+            continue;
+        analysis = analysis ? analysis : llvm_analyse_control_flow(function);
+        LLVMBasicBlockRef header = llvm_loop_header(analysis, block);
+        if (header && guess_trips(header) * count_branches(analysis, header) > MAX_BRANCHES &&
+            !counter_picks_registers(header)) {
+            LLVMSetMetadata(latch, kind, NULL);
+            progress = true;
+        }
+    }
+    if (analysis)
+        llvm_dispose_control_flow(analysis);
+    return progress;
+}
