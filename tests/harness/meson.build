@@ -1,6 +1,7 @@
 harness = declare_dependency(
   link_with: static_library('harness',
     'assertions.c',
+    'capture.c',
     'commands.c',
     'devices.c',
     'objects.c',

@@ -1,11 +1,9 @@
 // printf, from the kernel to standard output.
-#include "harness/harness.h"
+#include "harness/capture.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 static const char source[] =
     "void say(constant char *format, constant char *text, int n) { printf(format, text, n); }\n"
@@ -36,22 +34,12 @@ static char *output_of(struct harness *cl, const char *name, cl_mem buffer, size
 {
     cl_kernel kernel = harness_kernel(cl, harness_build(cl, source, "-w"), name);
     harness_set_buffer(kernel, 0, buffer);
-    fflush(stdout);
-    int file = memfd_create("output", 0);
-    int saved = dup(STDOUT_FILENO);
-    assert_true(file >= 0 && saved >= 0);
-    dup2(file, STDOUT_FILENO);
+    struct capture capture = begin_capture(stdout);
     cl_int enqueued = clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, &global, NULL, 0, NULL, NULL);
     cl_int finished = clFinish(cl->queue);
-    dup2(saved, STDOUT_FILENO);
-    close(saved);
+    char *text = end_capture(cl, capture);
     assert_cl_success(enqueued);
     assert_cl_success(finished);
-
-    size_t size = (size_t)lseek(file, 0, SEEK_END);
-    char *text = harness_allocate(cl, size + 1);
-    assert_int_equal(pread(file, text, size, 0), size);
-    close(file);
     return text;
 }
 

@@ -3,10 +3,6 @@
 
 #include "harness/harness.h"
 
-// Until it is ended, standard error goes to a file. The text lasts until the next call.
-void begin_capture(void);
-const char *end_capture(void);
-
 struct outcome {
     cl_int status; // of the launch's event
     const char *message;

@@ -1,5 +1,6 @@
 // ALSIKE_TIMEOUT_MS: every way of not ending is stopped, and the process goes on.
 #include "failures.h"
+#include "harness/capture.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -76,11 +77,11 @@ static void commands_that_wait_fail_too(void **state)
     cl_int value = 0, status;
     cl_mem buffer = harness_buffer(cl, sizeof value, &(cl_int){7});
     cl_event launch, read;
-    begin_capture();
+    struct capture capture = begin_capture(stderr);
     clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, (size_t[]){ITEMS}, NULL, 0, NULL, &launch);
     clEnqueueReadBuffer(cl->queue, buffer, CL_FALSE, 0, sizeof value, &value, 1, &launch, &read);
     cl_int waited = clWaitForEvents(1, &read);
-    assert_string_equal(end_capture(), STOPPED);
+    assert_string_equal(end_capture(cl, capture), STOPPED);
     assert_cl_error(waited, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
     assert_cl_success(clGetEventInfo(read, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
     assert_true(status < 0);
