@@ -1,4 +1,4 @@
-#include "queries.h"
+#include "harness/shorthands.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,5 +1,5 @@
 // The order of commands, and what events say of them.
-#include "queries.h"
+#include "harness/shorthands.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

@@ -1,5 +1,5 @@
 // Images and samplers as the host sees them.
-#include "queries.h"
+#include "harness/shorthands.h"
 
 #include <math.h>
 #include <string.h>

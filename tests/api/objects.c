@@ -1,5 +1,5 @@
 // The platform, devices, contexts and queues, and what becomes of bad handles.
-#include "queries.h"
+#include "harness/shorthands.h"
 
 #include <CL/cl_icd.h>
 

@@ -1,5 +1,5 @@
 // The library as a guest in a process. Each test starts this program again, to play one scene in a fresh one.
-#include "queries.h"
+#include "harness/shorthands.h"
 #include "remote_driver.h"
 
 #include <CL/cl_icd.h>

@@ -1,6 +1,6 @@
 // One long chain of commands, dealt at random to the queues of every device, with the application flushing,
 // polling and waiting at random. Each command must see what the one before it left.
-#include "queries.h"
+#include "harness/shorthands.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>

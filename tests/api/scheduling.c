@@ -1,5 +1,5 @@
 // Which thread runs a command, and when. Native kernels show it.
-#include "queries.h"
+#include "harness/shorthands.h"
 
 #include <pthread.h>
 #include <signal.h>

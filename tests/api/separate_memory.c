@@ -1,6 +1,6 @@
 // One context of two remote devices and the CPU: every command sees the newest bytes, and no more are moved
 // than must be.
-#include "queries.h"
+#include "harness/shorthands.h"
 #include "remote_driver.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 // Queues on an asynchronous device: the remote driver's second, which has every optional function.
-#include "queries.h"
+#include "harness/shorthands.h"
 #include "remote_driver.h"
 
 #include <dlfcn.h>

@@ -1,5 +1,5 @@
 // Shared virtual memory.
-#include "queries.h"
+#include "harness/shorthands.h"
 
 #include <stdatomic.h>
 

@@ -1,4 +1,5 @@
 // What the driver makes of a libcuda that is old, full or failing.
+#include "harness/shorthands.h"
 #include "nvidia/libcuda/controls.h"
 #include "nvidia/session.h"
 
@@ -132,9 +133,7 @@ static void a_fault_fails_its_event_and_all_that_follows(void)
     assert_cl_success(
         clEnqueueNDRangeKernel(cl->queue, kernel, 1, NULL, (size_t[]){1}, NULL, 0, NULL, &event));
     assert_cl_error(clWaitForEvents(1, &event), CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    cl_int status;
-    assert_cl_success(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
-    assert_cl_error(status, CL_OUT_OF_RESOURCES);
+    assert_cl_error(status_of(event), CL_OUT_OF_RESOURCES);
     assert_contains(session_reports(), "CUDA_ERROR_ILLEGAL_ADDRESS");
     assert_contains(session_reports(), "kernel store");
 

@@ -1,4 +1,5 @@
 // What only a real GPU can show of queues: time, overlap, migration, faults and a full memory.
+#include "harness/shorthands.h"
 #include "nvidia/session.h"
 
 #include <stdlib.h>
@@ -27,9 +28,7 @@ static cl_event start(struct harness *cl, cl_kernel kernel, cl_ulong argument)
 
 static cl_ulong time_of(cl_event event, cl_profiling_info moment)
 {
-    cl_ulong time;
-    assert_cl_success(clGetEventProfilingInfo(event, moment, sizeof time, &time, NULL));
-    return time;
+    return QUERY(clGetEventProfilingInfo, event, moment, cl_ulong);
 }
 
 // The first of them also has its code made, which is no part of its time.
@@ -85,9 +84,7 @@ static void copies_overlap_another_queues_kernel(void)
     harness_write(&copier, buffer, SIZE, sent);
     harness_read(&copier, buffer, SIZE, back);
     assert_cl_success(clReleaseMemObject(buffer));
-    cl_int status;
-    assert_cl_success(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
-    assert_true(status > CL_COMPLETE);
+    assert_true(status_of(event) > CL_COMPLETE);
     assert_int_equal(back[SIZE - 1], 1);
     assert_cl_success(clFinish(cl->queue));
 }

@@ -1,5 +1,5 @@
 // Threads and callbacks that call the API on the same objects at once.
-#include "api/queries.h"
+#include "harness/shorthands.h"
 
 #include <pthread.h>
 #include <stdatomic.h>

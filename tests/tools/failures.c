@@ -1,6 +1,7 @@
 #include "failures.h"
 
 #include "harness/capture.h"
+#include "harness/shorthands.h"
 
 struct outcome launch_and_listen(struct harness *cl, cl_kernel kernel, cl_uint dimensions,
                                  const size_t *global, const size_t *local)
@@ -12,8 +13,7 @@ struct outcome launch_and_listen(struct harness *cl, cl_kernel kernel, cl_uint d
     cl_int finished = clFinish(cl->queue);
     struct outcome outcome = {.message = end_capture(cl, capture)};
     assert_cl_success(enqueued);
-    assert_cl_success(clGetEventInfo(event, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof outcome.status,
-                                     &outcome.status, NULL));
+    outcome.status = status_of(event);
     assert_int_equal(finished == CL_SUCCESS, outcome.status == CL_COMPLETE);
     assert_cl_success(clReleaseEvent(event));
     return outcome;

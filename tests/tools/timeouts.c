@@ -1,6 +1,7 @@
 // ALSIKE_TIMEOUT_MS: every way of not ending is stopped, and the process goes on.
 #include "failures.h"
 #include "harness/capture.h"
+#include "harness/shorthands.h"
 
 #include <fenv.h>
 #include <stdlib.h>
@@ -74,7 +75,7 @@ static void commands_that_wait_fail_too(void **state)
 {
     struct harness *cl = *state;
     cl_kernel kernel = make_kernel(cl, scenes[0].source, "");
-    cl_int value = 0, status;
+    cl_int value = 0;
     cl_mem buffer = harness_buffer(cl, sizeof value, &(cl_int){7});
     cl_event launch, read;
     struct capture capture = begin_capture(stderr);
@@ -83,8 +84,7 @@ static void commands_that_wait_fail_too(void **state)
     cl_int waited = clWaitForEvents(1, &read);
     assert_string_equal(end_capture(cl, capture), STOPPED);
     assert_cl_error(waited, CL_EXEC_STATUS_ERROR_FOR_EVENTS_IN_WAIT_LIST);
-    assert_cl_success(clGetEventInfo(read, CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof status, &status, NULL));
-    assert_true(status < 0);
+    assert_true(status_of(read) < 0);
     assert_int_equal(value, 0);
     clReleaseEvent(launch);
     clReleaseEvent(read);

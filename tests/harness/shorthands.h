@@ -1,4 +1,4 @@
-// Shorthands for the tests of the API.
+// Shorthands for tests that call the API themselves: queries, creation, and waiting.
 #pragma once
 
 #include "harness/harness.h"
