@@ -297,7 +297,7 @@ ssize_t write_to_small_disk(int descriptor, const void *data, size_t size)
 
 static void assert_is_no_draft(const char *path)
 {
-    assert_null(strstr(path, DRAFT_MARK));
+    assert_lacks(path, DRAFT_MARK);
 }
 
 static void leaves_nothing_half_written_on_a_full_disk(void **state)

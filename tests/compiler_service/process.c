@@ -41,7 +41,7 @@ static void carries_every_part_of_a_request(void **state)
 
     generate.target.family = "abacus";
     assert_int_equal(als_generate(&generate, &code, &log), ALS_COMPILE_UNAVAILABLE);
-    assert_non_null(strstr(log.data, "no back end for 'abacus'"));
+    assert_contains(log.data, "no back end for 'abacus'");
     als_bytes_free(&log);
     als_program_free(object);
     als_program_free(linked);
@@ -72,9 +72,9 @@ static void keeps_both_ends_of_a_flood(void **state)
     struct build build = build_source("print first\nflood\nprint last\nexit");
     assert_int_equal(build.status, ALS_COMPILE_FAILED);
     assert_in_range(build.log.size, 1000, 100000);
-    assert_non_null(strstr(build.log.data, "exit status 3"));
-    assert_non_null(strstr(build.log.data, "first"));
-    assert_non_null(strstr(build.log.data, "last"));
+    assert_contains(build.log.data, "exit status 3");
+    assert_contains(build.log.data, "first");
+    assert_contains(build.log.data, "last");
     release_build(&build);
 }
 
@@ -196,7 +196,7 @@ static void goes_unnoticed(void **state)
     pthread_sigmask(SIG_SETMASK, &before, &after);
     signal(SIGCHLD, SIG_DFL);
     assert_true(build.program);
-    assert_non_null(strstr(build.program->options, "descriptors=4 blocked=0 ignored=0"));
+    assert_contains(build.program->options, "descriptors=4 blocked=0 ignored=0");
     release_build(&build);
     assert_true(sigismember(&after, SIGUSR1) && !sigismember(&after, SIGINT));
     assert_int_equal(child_signals, 0);

@@ -1,6 +1,6 @@
 #include "alsike/compiler/program.h"
 #include "compiler/client/encoding.h"
-#include "harness/cmocka_includes.h"
+#include "harness/text_assertions.h"
 
 #include <stdlib.h>
 
@@ -45,8 +45,7 @@ static void assert_refused(const struct als_bytes *binary, size_t size, const ch
 {
     struct als_bytes log = {0};
     assert_null(read_copy(binary, size, &log));
-    if (!strstr(als_bytes_text(&log), reason))
-        fail_msg("no \"%s\" in \"%s\"", reason, als_bytes_text(&log));
+    assert_contains(als_bytes_text(&log), reason);
     als_bytes_free(&log);
 }
 

@@ -122,8 +122,7 @@ pid_t assert_builds(const char *source, const char *expected_ir)
 void assert_fails(const char *source, enum als_compile_status status, const char *part_of_log)
 {
     struct build build = build_source(source);
-    if (!strstr(als_bytes_text(&build.log), part_of_log))
-        fail_msg("no \"%s\" in \"%s\"", part_of_log, als_bytes_text(&build.log));
+    assert_contains(als_bytes_text(&build.log), part_of_log);
     assert_int_equal(build.status, status);
     assert_null(build.program);
     release_build(&build);

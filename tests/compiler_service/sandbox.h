@@ -3,7 +3,7 @@
 #pragma once
 
 #include "alsike/compiler/client.h"
-#include "harness/cmocka_includes.h"
+#include "harness/text_assertions.h"
 
 #include <sys/types.h>
 

@@ -79,15 +79,3 @@ char *prepared_text(const struct als_program *program, const char *name)
     LLVMContextDispose(context);
     return text;
 }
-
-void assert_contains(const char *text, const char *part)
-{
-    if (!strstr(text, part))
-        fail_msg("'%s' is missing from:\n%s", part, text);
-}
-
-void assert_lacks(const char *text, const char *part)
-{
-    if (strstr(text, part))
-        fail_msg("'%s' should not be in:\n%s", part, text);
-}

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "compiler/frontend/frontend.h"
-#include "harness/cmocka_includes.h"
+#include "harness/text_assertions.h"
 
 // Each list ends with an empty entry.
 extern const struct CMUnitTest option_tests[], source_tests[], kernel_info_tests[], linking_tests[],
@@ -30,6 +30,3 @@ struct als_program *build_source(const char *source, const char *options);
 const struct als_kernel_info *find_kernel(const struct als_program *program, const char *name);
 // The verified result of prepare_kernel, as text for LLVMDisposeMessage.
 char *prepared_text(const struct als_program *program, const char *name);
-
-void assert_contains(const char *text, const char *part);
-void assert_lacks(const char *text, const char *part);

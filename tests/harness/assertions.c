@@ -1,8 +1,5 @@
 #include "harness/harness.h"
 
-#include <stdio.h>
-#include <string.h>
-
 #define CODE(name) {name, #name}
 
 static const struct {
@@ -89,13 +86,5 @@ void harness_check_code(cl_int code, cl_int expected, const char *call, const ch
         return;
     print_error("%s is %s (%d), not %s\n", call, harness_error_name(code), code,
                 harness_error_name(expected));
-    _fail(file, line);
-}
-
-void harness_check_contains(const char *text, const char *part, const char *file, int line)
-{
-    if (text && strstr(text, part))
-        return;
-    fprintf(stderr, "\"%s\" is not in:\n%s\n", part, text ? text : "(null)");
     _fail(file, line);
 }

@@ -22,7 +22,7 @@
 // runs only the tests that match.
 #pragma once
 
-#include "harness/cmocka_includes.h"
+#include "harness/text_assertions.h"
 
 #include <CL/cl.h>
 #include <CL/cl_ext.h>
@@ -83,6 +83,3 @@ const char *harness_error_name(cl_int code);
 void harness_check_code(cl_int code, cl_int expected, const char *call, const char *file, int line);
 #define assert_cl_error(call, expected) harness_check_code(call, expected, #call, __FILE__, __LINE__)
 #define assert_cl_success(call) harness_check_code(call, CL_SUCCESS, #call, __FILE__, __LINE__)
-
-void harness_check_contains(const char *text, const char *part, const char *file, int line);
-#define assert_contains(text, part) harness_check_contains(text, part, __FILE__, __LINE__)

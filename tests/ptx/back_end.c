@@ -1,5 +1,5 @@
 // What the PTX back end makes of small kernels: their results on the emulator, and the instructions chosen.
-#include "harness/cmocka_includes.h"
+#include "harness/text_assertions.h"
 #include "ptx/assembler.h"
 #include "ptx/emulator.h"
 
@@ -253,7 +253,7 @@ static void inline_ptx_and_the_vendors_options_arrive(void **state)
     assert_int_equal(count_of("add.rz.f32") + count_of("%clock64") + count_of(".maxnreg 40"), 3);
 
     assert_null(build_for_ptx("kernel void k() {}", "-cl-nv-opt-level=5", &messages));
-    assert_non_null(strstr(als_bytes_text(&messages), "a level from 0 to 4"));
+    assert_contains(als_bytes_text(&messages), "a level from 0 to 4");
 }
 
 static void known_images_are_read_by_the_texture_units(void **state)
@@ -282,7 +282,7 @@ static void an_old_gpu_is_refused(void **state)
     (void)state;
     begin_line(sum_source, 1, 1);
     assert_false(generate_for(&launch, &(struct als_ptx_variant){.architecture = 61}, &code, &messages));
-    assert_non_null(strstr(als_bytes_text(&messages), "compute capability 7.0"));
+    assert_contains(als_bytes_text(&messages), "compute capability 7.0");
 }
 
 #define TEST(name) cmocka_unit_test_teardown(name, forget)
