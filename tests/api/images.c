@@ -9,10 +9,8 @@ static const size_t corner[3];
 
 static struct harness *with_images(void **state)
 {
-    struct harness *cl = *state;
-    if (!QUERY(clGetDeviceInfo, cl->device, CL_DEVICE_IMAGE_SUPPORT, cl_bool))
-        skip();
-    return cl;
+    harness_require_images(*state);
+    return *state;
 }
 
 static cl_uint *counting_words(struct harness *cl)

@@ -13,11 +13,7 @@ static void require(const struct harness *cl, const char *feature)
 static void run(struct harness *cl, cl_program program, const char *name, size_t items, cl_int *values,
                 size_t size)
 {
-    cl_kernel kernel = harness_kernel(cl, program, name);
-    cl_mem buffer = harness_buffer(cl, size, values);
-    harness_set_buffer(kernel, 0, buffer);
-    harness_launch_1d(cl, kernel, items, items);
-    harness_read(cl, buffer, size, values);
+    harness_launch_on(cl, harness_kernel(cl, program, name), values, size, items, items);
 }
 
 #define assert_values(values, ...)                                                                           \

@@ -62,11 +62,7 @@ static cl_long scale_three(struct harness *cl, cl_program program)
 {
     build(cl, program, "");
     cl_long values[] = {0, 3};
-    cl_kernel kernel = harness_kernel(cl, program, "scale");
-    cl_mem buffer = harness_buffer(cl, sizeof values, values);
-    harness_set_buffer(kernel, 0, buffer);
-    harness_launch_1d(cl, kernel, 2, 0);
-    harness_read(cl, buffer, sizeof values, values);
+    harness_launch_on(cl, harness_kernel(cl, program, "scale"), values, sizeof values, 2, 0);
     assert_cl_success(clReleaseProgram(program));
     return values[1];
 }

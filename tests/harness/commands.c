@@ -34,3 +34,12 @@ void harness_launch_1d(struct harness *cl, cl_kernel kernel, size_t global, size
 {
     harness_launch(cl, kernel, 1, &global, local ? &local : NULL);
 }
+
+void harness_launch_on(struct harness *cl, cl_kernel kernel, void *data, size_t size, size_t global,
+                       size_t local)
+{
+    cl_mem buffer = harness_buffer(cl, size, data);
+    harness_set_buffer(kernel, 0, buffer);
+    harness_launch_1d(cl, kernel, global, local);
+    harness_read(cl, buffer, size, data);
+}

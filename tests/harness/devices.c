@@ -49,6 +49,15 @@ bool harness_supports(const struct harness *cl, const char *name)
     return false;
 }
 
+void harness_require_images(const struct harness *cl)
+{
+    cl_bool has_images;
+    assert_cl_success(
+        clGetDeviceInfo(cl->device, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, NULL));
+    if (!has_images)
+        skip();
+}
+
 bool harness_runs_on_host(const struct harness *cl)
 {
     cl_device_exec_capabilities kinds;

@@ -49,6 +49,8 @@ cl_platform_id harness_platform(void);
 
 // Whether the device lists this extension or OpenCL C feature.
 bool harness_supports(const struct harness *cl, const char *name);
+// Skips the test on a device without images.
+void harness_require_images(const struct harness *cl);
 
 // Whether this is the CPU driver, which promises more than OpenCL does: work-items may wait for one another,
 // and private memory and call trees may be of any size.
@@ -77,6 +79,9 @@ void harness_set_local(cl_kernel kernel, cl_uint index, size_t size);
 void harness_launch(struct harness *cl, cl_kernel kernel, cl_uint dimensions, const size_t *global,
                     const size_t *local);
 void harness_launch_1d(struct harness *cl, cl_kernel kernel, size_t global, size_t local);
+// The same, with a copy of `data` as the first argument, which is then read back into `data`.
+void harness_launch_on(struct harness *cl, cl_kernel kernel, void *data, size_t size, size_t global,
+                       size_t local);
 
 // "CL_INVALID_VALUE" for CL_INVALID_VALUE.
 const char *harness_error_name(cl_int code);

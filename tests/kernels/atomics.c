@@ -164,10 +164,7 @@ static void run_in_groups(struct harness *cl, const char *source, const char *op
                           size_t size, size_t group_size)
 {
     cl_kernel kernel = harness_kernel(cl, harness_build(cl, source, options), "k");
-    cl_mem buffer = harness_buffer(cl, size, cells);
-    harness_set_buffer(kernel, 0, buffer);
-    harness_launch_1d(cl, kernel, ITEMS, group_size);
-    harness_read(cl, buffer, size, cells);
+    harness_launch_on(cl, kernel, cells, size, ITEMS, group_size);
 }
 
 static void run_on_cells(struct harness *cl, const char *source, const char *options, void *cells,

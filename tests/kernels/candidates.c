@@ -83,11 +83,8 @@ static void a_very_long_kernel(void **state)
     als_bytes_printf(&source, "}\n");
     cl_kernel kernel = harness_kernel(cl, harness_build(cl, source.data, ""), "k");
     als_bytes_free(&source);
-    cl_uint results[COUNT];
-    cl_mem out = harness_buffer(cl, sizeof results, NULL);
-    harness_set_buffer(kernel, 0, out);
-    harness_launch_1d(cl, kernel, COUNT, 0);
-    harness_read(cl, out, sizeof results, results);
+    cl_uint results[COUNT] = {0};
+    harness_launch_on(cl, kernel, results, sizeof results, COUNT, 0);
     for (cl_uint i = 0; i < COUNT; i++) {
         cl_uint sum = 0;
         for (cl_uint step = 0, a = i; step < STEPS; step++) {

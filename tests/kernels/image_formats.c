@@ -263,11 +263,7 @@ static void check_write(struct harness *cl, cl_kernel kernel, cl_image_format na
 
 static void check_formats(struct harness *cl, cl_mem_flags flags)
 {
-    cl_bool has_images;
-    assert_cl_success(
-        clGetDeviceInfo(cl->device, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, NULL));
-    if (!has_images)
-        skip();
+    harness_require_images(cl);
     cl_image_format formats[256];
     cl_uint count;
     assert_cl_success(

@@ -46,15 +46,6 @@ struct sampler {
     cl_filter_mode filter;
 };
 
-static void require_images(const struct harness *cl)
-{
-    cl_bool has_images;
-    assert_cl_success(
-        clGetDeviceInfo(cl->device, CL_DEVICE_IMAGE_SUPPORT, sizeof has_images, &has_images, NULL));
-    if (!has_images)
-        skip();
-}
-
 static cl_mem create_image(struct harness *cl, cl_mem_object_type type, cl_channel_order order,
                            cl_mem_flags flags)
 {
@@ -153,7 +144,7 @@ static void check_sampler(struct harness *cl, cl_kernel kernel, struct sampler s
 
 static void check_samplers(struct harness *cl, bool whole)
 {
-    require_images(cl);
+    harness_require_images(cl);
     const char *options =
         whole ? "-DCOORDINATE=int4 -DCONVERT=convert_int4" : "-DCOORDINATE=float4 -DCONVERT=";
     cl_kernel kernel = harness_kernel(cl, harness_build(cl, sampling, options), "k");

@@ -24,12 +24,9 @@ static cl_uint *make_matrix(struct harness *cl)
 static void run_on(struct harness *cl, cl_kernel kernel, cl_uint *data, size_t count, size_t global,
                    size_t local)
 {
-    cl_mem buffer = harness_buffer(cl, count * sizeof *data, data);
-    harness_set_buffer(kernel, 0, buffer);
     harness_set_value(kernel, 1, cl_uint, ROWS);
     harness_set_value(kernel, 2, cl_uint, COLUMNS);
-    harness_launch_1d(cl, kernel, global, local);
-    harness_read(cl, buffer, count * sizeof *data, data);
+    harness_launch_on(cl, kernel, data, count * sizeof *data, global, local);
 }
 
 #define KERNEL "kernel void k(global uint *m, uint rows, uint columns)"

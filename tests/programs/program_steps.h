@@ -44,13 +44,10 @@ static inline cl_int build_number(struct harness *cl, cl_program program, cl_pro
 // Runs `kernel void k(global int *)` as one work-item, and returns what it stores.
 static inline cl_int result_of(struct harness *cl, cl_program program)
 {
-    cl_int error, result;
+    cl_int error, result = 0;
     cl_kernel kernel = clCreateKernel(program, "k", &error);
     assert_cl_success(error);
-    cl_mem buffer = harness_buffer(cl, sizeof result, NULL);
-    harness_set_buffer(kernel, 0, buffer);
-    harness_launch_1d(cl, kernel, 1, 1);
-    harness_read(cl, buffer, sizeof result, &result);
+    harness_launch_on(cl, kernel, &result, sizeof result, 1, 1);
     assert_cl_success(clReleaseKernel(kernel));
     return result;
 }

@@ -13,10 +13,7 @@ static const cl_uint *run(struct harness *cl, const char *source)
 {
     cl_kernel kernel = harness_kernel(cl, harness_build(cl, source, ""), "k");
     cl_uint *results = harness_allocate(cl, sizeof(cl_uint[ITEMS]));
-    cl_mem buffer = harness_buffer(cl, sizeof(cl_uint[ITEMS]), NULL);
-    harness_set_buffer(kernel, 0, buffer);
-    harness_launch_1d(cl, kernel, (size_t)ITEMS, GROUP);
-    harness_read(cl, buffer, sizeof(cl_uint[ITEMS]), results);
+    harness_launch_on(cl, kernel, results, sizeof(cl_uint[ITEMS]), (size_t)ITEMS, GROUP);
     return results;
 }
 
