@@ -29,13 +29,20 @@ static void CL_CALLBACK leave_trace(void *arguments)
     trace->runs++;
 }
 
-static void enqueue_trace(cl_command_queue queue, struct trace *trace, cl_event *event)
+// The function is given the address of a copy of `pointer`.
+static void enqueue_native(cl_command_queue queue, void(CL_CALLBACK *function)(void *), void *pointer,
+                           cl_event *event)
 {
-    cl_int status =
-        clEnqueueNativeKernel(queue, leave_trace, &trace, sizeof trace, 0, NULL, NULL, 0, NULL, event);
+    cl_int status = clEnqueueNativeKernel(queue, function, (void *)&pointer, sizeof pointer, 0, NULL, NULL, 0,
+                                          NULL, event);
     if (status == CL_INVALID_OPERATION)
         skip();
     assert_cl_success(status);
+}
+
+static void enqueue_trace(cl_command_queue queue, struct trace *trace, cl_event *event)
+{
+    enqueue_native(queue, leave_trace, trace, event);
 }
 
 static void work_proceeds_without_a_flush(void **state)
@@ -126,14 +133,9 @@ static void enqueueing_keeps_pace_with_slow_commands(void **state)
 {
     struct harness *cl = *state;
     const int count = 16000;
-    atomic_int runs = 0, *argument = &runs;
-    for (int i = 0; i < count; i++) {
-        cl_int status = clEnqueueNativeKernel(cl->queue, take_a_while, &argument, sizeof argument, 0, NULL,
-                                              NULL, 0, NULL, NULL);
-        if (status == CL_INVALID_OPERATION)
-            skip();
-        assert_cl_success(status);
-    }
+    atomic_int runs = 0;
+    for (int i = 0; i < count; i++)
+        enqueue_native(cl->queue, take_a_while, &runs, NULL);
     int backlog = count - runs;
     assert_cl_success(clFinish(cl->queue));
     // About 5,000 on an idle machine; a pause of fixed length leaves over 14,000.

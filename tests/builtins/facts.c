@@ -72,7 +72,6 @@ static const char *const facts[] = {
     "all(normalize(F((float3)(0, 0x1p-149f, 0))) == (float3)(0, 1, 0))",
     "normalize(F((float2)(0x1p64f, 0x1.8p-82f))).y == 0x1.8p-146f",
     "all(NEAR(normalize(D((double4)(DBL_MAX))), 0.5)) && all(isnan(normalize(F((float2)(NAN, 1)))))",
-    "normalize(F((float2)(0x1p64f, 0x1.8p-82f))).y == 0x1.8p-146f",
     "cbrt(F(27.0f)) == 3 && cbrt(D(-1e15)) == -1e5 && cbrt(F(0x1p-147f)) == 0x1p-49f",
     "sinpi(F(0.5f)) == 1 && sinpi(D(-2.5)) == -1 && cospi(F(0.0f)) == 1 && cospi(D(0x1p52 + 1)) == -1",
     "all(pow(ramp.s23, 3) == (float2)(8, 27)) && all(pow(ramp.s23, (float2)(3, 2)) == (float2)(8, 9))",

@@ -1,11 +1,12 @@
 #include "nvidia/session.h"
 
+#include "util/clock.h"
+
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #define PATIENCE_SECONDS 240
@@ -59,19 +60,12 @@ struct harness *open_session(void)
     return cl;
 }
 
-static double seconds_on(clockid_t clock)
-{
-    struct timespec time;
-    clock_gettime(clock, &time);
-    return (double)time.tv_sec + ((double)time.tv_nsec / 1e9);
-}
-
 double wall_seconds(void)
 {
-    return seconds_on(CLOCK_MONOTONIC);
+    return (double)als_nanoseconds() / 1e9;
 }
 
 double processor_seconds(void)
 {
-    return seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    return (double)als_read_clock(CLOCK_PROCESS_CPUTIME_ID) / 1e9;
 }

@@ -56,10 +56,8 @@ static void switches_between_a_pointer_and_a_buffer(void **state)
     struct harness *cl = *state;
     cl_int *shared =
         clSVMAlloc(cl->context, CL_MEM_READ_WRITE | CL_MEM_SVM_FINE_GRAIN_BUFFER, sizeof *shared, 0);
-    if (!shared) {
+    if (!shared)
         skip();
-        return;
-    }
     cl_kernel kernel =
         harness_kernel(cl, harness_build(cl, "kernel void k(global int *p, long n) { *p += n; }", ""), "k");
     assert_cl_error(clSetKernelArgSVMPointer(kernel, 1, shared), CL_INVALID_ARG_VALUE);

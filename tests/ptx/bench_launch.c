@@ -5,6 +5,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+// The caller frees the text; NULL if the file cannot be read.
+static char *read_text(const char *path)
+{
+    FILE *file = fopen(path, "re");
+    char *text = NULL;
+    size_t capacity = 0;
+    if (file && getdelim(&text, &capacity, '\0', file) < 0) {
+        free(text);
+        text = NULL;
+    }
+    if (file)
+        fclose(file);
+    return text;
+}
+
 struct als_program *build_bench_program(const char *folder, const struct plan *plan, struct als_bytes *log)
 {
     char path[PATH_MAX];

@@ -3,8 +3,6 @@
 #include "compiler/frontend/frontend.h"
 #include "compiler/ptx/backend.h"
 
-#include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define HEADER(member) offsetof(struct als_ptx_launch, member)
@@ -17,12 +15,7 @@ enum {
     CHOSEN_ROW_SIZE = 64,
 };
 
-const struct als_target ptx_target = {ALS_PTX_FAMILY, ~(als_feature_set)0, true};
-
-static void ignore_file(struct file_observer *observer, const char *path, const void *content, size_t size)
-{
-    (void)observer, (void)path, (void)content, (void)size;
-}
+static const struct als_target ptx_target = {ALS_PTX_FAMILY, ~(als_feature_set)0, true};
 
 struct als_program *build_for_ptx(const char *source, const char *options, struct als_bytes *log)
 {
@@ -30,22 +23,8 @@ struct als_program *build_for_ptx(const char *source, const char *options, struc
         ptx_target, ALS_PROGRAM_EXECUTABLE, ALS_LANGUAGE_SOURCE, source, strlen(source), options,
     };
     struct als_program *program = NULL;
-    compile_program(&request, &(struct file_observer){ignore_file}, &program, log);
+    compile_program(&request, NULL, &program, log);
     return program;
-}
-
-char *read_text(const char *path)
-{
-    FILE *file = fopen(path, "re");
-    char *text = NULL;
-    size_t capacity = 0;
-    if (file && getdelim(&text, &capacity, '\0', file) < 0) {
-        free(text);
-        text = NULL;
-    }
-    if (file)
-        fclose(file);
-    return text;
 }
 
 static void set_range(struct als_ptx_launch *header, const size_t global[3], const size_t local[3])

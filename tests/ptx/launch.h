@@ -27,12 +27,8 @@ struct test_launch {
     };
 };
 
-extern const struct als_target ptx_target;
-
 // Returns NULL with the reason in the log.
 struct als_program *build_for_ptx(const char *source, const char *options, struct als_bytes *log);
-// The caller frees the text; NULL if the file cannot be read.
-char *read_text(const char *path);
 
 // Unused dimensions have a global size of 0. A local size of 0 leaves the choice to this function.
 void begin_launch(struct test_launch *launch, const struct als_program *program, const char *kernel,

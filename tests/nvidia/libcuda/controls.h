@@ -14,8 +14,6 @@
 struct test_launch {
     unsigned module; // 1 for the first that was loaded
     unsigned blocks[3], threads[3];
-    unsigned shared_bytes;
-    const void *block;
 };
 
 struct test_cuda {
@@ -33,7 +31,7 @@ struct test_cuda {
     cuda_result kernel_fault; // which then fails every call, as it does on a GPU
     void (*on_launch)(const struct test_launch *launch);
 
-    atomic_int starts, contexts, queries, modules_loaded, array_copies;
+    atomic_int starts, contexts, modules_loaded, array_copies;
     atomic_int live_objects; // device allocations, arrays, textures and modules
     atomic_int stalls;       // calls that had to wait for a kernel
 };

@@ -85,14 +85,11 @@ cuda_result cuLaunchKernel(cuda_function function, unsigned blocks_x, unsigned b
     CALL(NEEDS_CONTEXT | NEEDS_MEMORY);
     if (blocks_x - 1 >= INT32_MAX || blocks_y - 1 >= UINT16_MAX || blocks_z - 1 >= UINT16_MAX ||
         threads_z > 64 || (threads_x * threads_y * threads_z) - 1 >= 1024 ||
-        shared_bytes > function->shared_bytes || extra)
+        shared_bytes > function->shared_bytes || !parameters[0] || extra)
         return CUDA_INVALID_VALUE;
     if (test_cuda.on_launch)
-        test_cuda.on_launch(&(struct test_launch){function->number,
-                                                  {blocks_x, blocks_y, blocks_z},
-                                                  {threads_x, threads_y, threads_z},
-                                                  shared_bytes,
-                                                  parameters[0]});
+        test_cuda.on_launch(&(struct test_launch){
+            function->number, {blocks_x, blocks_y, blocks_z}, {threads_x, threads_y, threads_z}});
     struct operation *operation = calloc(1, sizeof *operation);
     operation->is_kernel = true;
     enqueue(stream, operation);

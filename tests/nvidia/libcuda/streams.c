@@ -1,5 +1,6 @@
 // Streams and events. A stream's work is done only when somebody asks whether it has been.
 #include "nvidia/libcuda/model.h"
+#include "util/clock.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,16 +23,9 @@ struct cuda_event_handle {
 
 static cuda_stream streams;
 
-static uint64_t now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return ((uint64_t)time.tv_sec * 1000000000) + (uint64_t)time.tv_nsec;
-}
-
 static uint64_t next_start(cuda_stream stream)
 {
-    uint64_t time = now();
+    uint64_t time = als_nanoseconds();
     return time > stream->busy_until ? time : stream->busy_until;
 }
 
@@ -59,7 +53,7 @@ static cuda_result advance(cuda_stream stream, uint64_t count)
 {
     while (stream->done < count && !fault) {
         struct operation *operation = stream->oldest;
-        if (operation->ends > now())
+        if (operation->ends > als_nanoseconds())
             return CUDA_NOT_READY;
         carry_out(operation);
         stream->oldest = operation->next;
@@ -146,7 +140,6 @@ static cuda_result reach(cuda_event event)
 cuda_result cuEventQuery(cuda_event event)
 {
     CALL(NEEDS_CONTEXT);
-    test_cuda.queries++;
     return reach(event);
 }
 
