@@ -135,9 +135,9 @@ static uint64_t expected_value(const struct variant *variant, const uint64_t *va
     return result;
 }
 
-static void check_kernel(struct harness *cl, cl_program program, bool is_masked)
+static void check_kernel(struct harness *cl, const struct variant *variant, cl_program program,
+                         bool is_masked)
 {
-    const struct variant *variant = cl->parameter;
     uint64_t values[ITEMS];
     char active[ITEMS];
     char *in = harness_allocate(cl, ITEMS * variant->bytes);
@@ -194,19 +194,20 @@ static int offered_size(const struct harness *cl, int wanted)
 static void matches_the_host(void **state)
 {
     struct harness *cl = *state;
-    struct variant *variant = cl->parameter;
-    if (!harness_supports(cl, variant->sub_group_size ? "cl_khr_subgroup_clustered_reduce"
-                                                      : "__opencl_c_work_group_collective_functions"))
+    // A copy, since the next device starts from the same parameter.
+    struct variant variant = *(const struct variant *)cl->parameter;
+    if (!harness_supports(cl, variant.sub_group_size ? "cl_khr_subgroup_clustered_reduce"
+                                                     : "__opencl_c_work_group_collective_functions"))
         skip();
-    if (variant->sub_group_size)
-        variant->sub_group_size = offered_size(cl, variant->sub_group_size);
+    if (variant.sub_group_size)
+        variant.sub_group_size = offered_size(cl, variant.sub_group_size);
     char options[128];
     snprintf(options, sizeof options, "-cl-std=CL3.0 -DGROUP=%d -DT=%s -DFLOATING=%d -DSIZE=%d", GROUP,
-             variant->type, variant->kind == FLOATING, variant->sub_group_size);
+             variant.type, variant.kind == FLOATING, variant.sub_group_size);
     cl_program program = harness_build(cl, source, options);
-    check_kernel(cl, program, false);
-    if (variant->sub_group_size)
-        check_kernel(cl, program, true);
+    check_kernel(cl, &variant, program, false);
+    if (variant.sub_group_size)
+        check_kernel(cl, &variant, program, true);
 }
 
 #define VARIANT(scope, type, kind, size)                                                                     \
