@@ -157,7 +157,7 @@ int main(int count, char **arguments)
     unsigned failed = 0, merged = 0;
     for (uint64_t seed = first; seed < first + seeds; seed++)
         failed += !run_seed(seed, &merged);
-    printf("%" PRIu64 " passed, %u failed; %u were merged\n", seeds - failed, failed, merged);
+    printf("%u were merged\n%" PRIu64 " passed, %u failed\n", merged, seeds - failed, failed);
     // Too few would leave the merging untested.
     return failed || merged < seeds / 4 ? EXIT_FAILURE : EXIT_SUCCESS;
 }
