@@ -217,5 +217,6 @@ int main(int count, char **arguments)
         SWEEP("float", FLOAT, 1),  SWEEP("double", DOUBLE, 1),  SWEEP("half", HALF, 1),
         SWEEP("float2", FLOAT, 2), SWEEP("double2", DOUBLE, 2), SWEEP("half3", HALF, 3),
     };
+    // The vectors, which are the last three, wait for a long run.
     return harness_run_tests(tests, long_run ? 6 : 3);
 }

@@ -1,3 +1,4 @@
+// The cache on disk: what it is keyed on, what it evicts, and how it bears damage and a hostile file system.
 #include "compiler/client/cache_ledger.h"
 #include "sandbox.h"
 

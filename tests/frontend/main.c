@@ -1,4 +1,4 @@
-// One program for all the tests that link the compiler, since each such program is slow to link and to load.
+// One program for the front end's tests, since each that links the compiler is slow to link and to load.
 #include "compile.h"
 
 #include "compiler/ir/memory.h"

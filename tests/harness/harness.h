@@ -1,21 +1,5 @@
 // Runs cmocka tests on every device of Alsike, reached through the ICD loader as an application reaches it.
-//
-//     static void doubles_each_element(void **state)
-//     {
-//         struct harness *cl = *state;
-//         cl_int values[] = {1, 2, 3};
-//         cl_program program = harness_build(cl, "kernel void k(global int *p) { p[get_global_id(0)] *= 2;
-//         }", ""); cl_kernel kernel = harness_kernel(cl, program, "k"); cl_mem buffer = harness_buffer(cl,
-//         sizeof values, values); harness_set_buffer(kernel, 0, buffer); harness_launch_1d(cl, kernel, 3, 0);
-//         harness_read(cl, buffer, sizeof values, values);
-//         assert_int_equal(values[2], 6);
-//     }
-//
-//     int main(void)
-//     {
-//         const struct CMUnitTest tests[] = {cmocka_unit_test(doubles_each_element)};
-//         return harness_run(tests);
-//     }
+// CONTRIBUTING.md has a whole example.
 //
 // A function here fails the running test instead of returning an error, so call it on the test's own thread.
 // What it returns belongs to the harness, which releases it when the test ends. TEST_FILTER='*pattern*'

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <sys/resource.h>
 
-// A queue may be 4,096 commands behind. Keeping 32 bytes of each launch would pass this.
+// A queue may be 4,096 commands behind. Keeping 32 bytes of each launch would exceed this.
 #define MOST_GROWTH_KILOBYTES (24 << 10)
 
 static cl_device_type device_type;

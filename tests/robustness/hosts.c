@@ -143,7 +143,7 @@ static int count_mappings(const char *part, const char *other_part)
     return count;
 }
 
-// Which is why the cache and the temporary folder may be mounted noexec.
+// Kernels run from memory files, so the cache and the temporary folder may be mounted noexec.
 static void look_at_mappings(void)
 {
     count_once();

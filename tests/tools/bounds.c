@@ -31,8 +31,7 @@ struct scene {
 static const struct scene scenes[] = {
     {"write_past_the_end", KERNEL("", "a[i + 1] = 7;"),
      "alsike: <source>:3: kernel k, work-item 15: write of 4 bytes at offset 64 of global argument 0 'a', "
-     "which "
-     "has 64 bytes\n    a[i + 1] = 7;\nalsike: kernel k failed: 1 access was out of bounds\n",
+     "which has 64 bytes\n    a[i + 1] = 7;\nalsike: kernel k failed: 1 access was out of bounds\n",
      7},
     {"read_before_the_start_gives_zero", KERNEL("", "if (i == 15) a[i] = a[i - 16] + 1;"),
      "work-item 15: read of 4 bytes at offset -4 of global argument 0 'a'", 1},
