@@ -1,4 +1,5 @@
-foreach name : ['async_copies', 'atomics', 'image_formats', 'image_sampling', 'kept_calls', 'schedules', 'work_items']
+foreach name : ['alignment', 'async_copies', 'atomics', 'image_formats', 'image_sampling', 'kept_calls', 'schedules',
+                'work_items']
   program = executable(name, name + '.c', dependencies: [harness, util])
   test(name, program, suite: 'library', kwargs: test_defaults)
   device_tests += {name: program}
@@ -10,6 +11,8 @@ endforeach
 test('candidates', executable('candidates', 'candidates.c', dependencies: [harness, util]),
   suite: 'library', kwargs: test_defaults)
 
-test('kept_calls_scalar', device_tests['kept_calls'], suite: 'library', kwargs: test_defaults + {
-  'env': test_environment + {'ALSIKE_CPU_WIDTH': '1'},
-})
+foreach name : ['alignment', 'kept_calls']
+  test(name + '_scalar', device_tests[name], suite: 'library', kwargs: test_defaults + {
+    'env': test_environment + {'ALSIKE_CPU_WIDTH': '1'},
+  })
+endforeach

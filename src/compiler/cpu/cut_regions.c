@@ -111,16 +111,20 @@ static void move_private_variables(LLVMBuilderRef builder, struct regions *regio
 {
     LLVMBasicBlockRef entry = LLVMGetEntryBasicBlock(regions->step);
     remove_lifetimes(regions->step);
+    uint64_t alignment = ALS_CPU_ALIGNMENT;
     FOR_EACH_INSTRUCTION (variable, regions->step) {
         if (!LLVMIsAAllocaInst(variable))
             continue;
         uint64_t offset = round_up(regions->private_bytes, LLVMGetAlignment(variable));
         regions->private_bytes = offset + variable_size(variable);
+        if (LLVMGetAlignment(variable) > alignment)
+            alignment = LLVMGetAlignment(variable);
         LLVMPositionBuilderBefore(builder, LLVMGetBasicBlockTerminator(entry));
         replace_instruction(variable, build_byte_offset(builder, LLVMGetParam(regions->step, STEP_PRIVATE),
                                                         integer(builder, 64, (int64_t)offset)));
     }
-    regions->private_bytes = round_up(regions->private_bytes, ALS_CPU_ALIGNMENT);
+    regions->private_bytes = round_up(regions->private_bytes, alignment);
+    regions->private_alignment = alignment;
 }
 
 static void end_with_return(LLVMBuilderRef builder, LLVMBasicBlockRef block, int point)

@@ -183,8 +183,8 @@ static void place_slots(struct keeper *keeper)
             *end = kept->offset + LLVMABISizeOfType(layout_of(regions->step), LLVMTypeOf(kept->value));
         }
     }
-    regions->slot_bytes =
-        round_up(regions->slot_bytes, regions->private_bytes ? ALS_CPU_ALIGNMENT : MAX_SLOT_ALIGNMENT);
+    regions->slot_bytes = round_up(regions->slot_bytes,
+                                   regions->private_bytes ? regions->private_alignment : MAX_SLOT_ALIGNMENT);
 }
 
 static LLVMValueRef slot_address(struct keeper *keeper, struct kept *kept, enum step_parameter shared_side)

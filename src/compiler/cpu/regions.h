@@ -28,6 +28,7 @@ struct regions {
     int shortened;         // how many places can set STEP_ROW_DONE
     uint64_t slot_bytes;
     uint64_t private_bytes;
+    uint64_t private_alignment; // of each gang's private bytes
     uint64_t shared_bytes;
 };
 
