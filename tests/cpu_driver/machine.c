@@ -69,7 +69,7 @@ static bool translate(const char *text, int mark, uint32_t architecture, uint32_
                              &module, &message))
         fail_msg("%s", message);
     struct machine machine;
-    assert_true(machine_open(&machine, &(struct als_cpu_variant){architecture, features}, true, log));
+    assert_true(machine_open(&machine, &(struct als_cpu_variant){architecture, features}, log));
     machine_adopt(&machine, module);
     bool done = true;
     if (form == ASSEMBLY) {

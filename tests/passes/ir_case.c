@@ -43,7 +43,7 @@ struct ir_case *open_case(const char *text)
     LLVMDisposeMemoryBuffer(buffer);
 
     current.variant = (struct als_cpu_variant){ALS_CPU_X86_64, ALS_CPU_SSE4_2 | ALS_CPU_AVX2};
-    assert_true(machine_open(&current.machine, &current.variant, true, &source));
+    assert_true(machine_open(&current.machine, &current.variant, &source));
     als_bytes_free(&source);
     machine_adopt(&current.machine, current.module);
     current.kernel = LLVMGetNamedFunction(current.module, "k");

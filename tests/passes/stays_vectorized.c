@@ -88,7 +88,7 @@ static void check_machine(void **state)
             sizes[variant.known_count]};
     struct machine machine;
     struct als_bytes log = {0};
-    assert_true(machine_open(&machine, &variant, true, &log));
+    assert_true(machine_open(&machine, &variant, &log));
     assert_int_equal(program->kernel_count, COUNT_OF(kernels));
     for (uint32_t i = 0; i < program->kernel_count; i++) {
         assert_string_equal(program->kernels[i].name, kernels[i].name);

@@ -133,6 +133,10 @@ class Outputs(ScratchCase):
         self.assertRegex(text, r"bar(rier)?(\.cta)?\.sync")
         self.assertNotIn("\0", text)
 
+    def test_ptx_takes_nvidias_options(self):
+        text = self.compile("--emit=ptx", "-cl-nv-maxrregcount=32", "--kernel=block_sums", EXAMPLES)
+        self.assertIn(".maxnreg 32", text)
+
     def test_amdgcn(self):
         text = self.compile("--emit=amdgcn", "--kernel=block_sums", EXAMPLES)
         for part in [

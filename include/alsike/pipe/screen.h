@@ -43,8 +43,9 @@ struct als_pipe_screen {
                                struct als_pipe_grid *grid);
 
     // Both are NULL in a driver that finishes every command before it returns. One thread at a time looks at
-    // a context's fences, oldest first, while another may be recording on that context. Whether fence_finish
-    // would return without waiting for the device, as it does once that is lost.
+    // a context's fences, oldest first, while another may be recording on that context.
+    //
+    // Whether fence_finish would return without waiting for the device, as it does once that is lost.
     bool (*fence_is_done)(struct als_pipe_screen *screen, struct als_pipe_fence *fence);
     // Waits for the fence and frees it. A failure, whose reason it appends, fails every command since the
     // fence before.

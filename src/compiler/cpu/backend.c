@@ -69,7 +69,7 @@ enum als_compile_status generate_cpu_code(const struct als_generate_request *req
         return ALS_COMPILE_BAD_INPUT;
     }
     struct machine machine;
-    if (!machine_open(&machine, &variant, true, log))
+    if (!machine_open(&machine, &variant, log))
         return ALS_COMPILE_FAILED;
 
     struct plan plan = {&variant, &request->program->kernels[request->kernel], &machine};

@@ -63,8 +63,7 @@ static const char *describe_aarch64(struct machine *machine)
     return "+neon,+fp-armv8";
 }
 
-bool machine_open(struct machine *machine, const struct als_cpu_variant *variant, bool optimise,
-                  struct als_bytes *log)
+bool machine_open(struct machine *machine, const struct als_cpu_variant *variant, struct als_bytes *log)
 {
     *machine = (struct machine){.architecture = variant->architecture};
     bool x86 = variant->architecture == ALS_CPU_X86_64;
@@ -84,8 +83,7 @@ bool machine_open(struct machine *machine, const struct als_cpu_variant *variant
         return false;
     }
     machine->target = LLVMCreateTargetMachine(target, triple, x86 ? "x86-64" : "generic", features,
-                                              optimise ? LLVMCodeGenLevelDefault : LLVMCodeGenLevelNone,
-                                              LLVMRelocPIC, LLVMCodeModelDefault);
+                                              LLVMCodeGenLevelDefault, LLVMRelocPIC, LLVMCodeModelDefault);
     LLVMSetTargetMachineGlobalISel(machine->target, false);
     return true;
 }

@@ -20,8 +20,7 @@ struct machine {
 // Registers LLVM's code generators. machine_open does so if need be; the server calls it before it forks.
 void machine_initialise_targets(void);
 
-bool machine_open(struct machine *machine, const struct als_cpu_variant *variant, bool optimise,
-                  struct als_bytes *log);
+bool machine_open(struct machine *machine, const struct als_cpu_variant *variant, struct als_bytes *log);
 void machine_close(struct machine *machine);
 
 // Gives the module the machine's triple and data layout, and its functions the machine's attributes. Run it

@@ -50,10 +50,6 @@ struct stages {
     struct als_kernel_info groupless_kernel;
 };
 
-#define FOR_EACH_DEFINITION(function, module)                                                                \
-    FOR_EACH_FUNCTION (function, module)                                                                     \
-        if (!LLVMIsDeclaration(function))
-
 static void finish_stage(const struct stages *stages, const char *name)
 {
     if (stages->observer)

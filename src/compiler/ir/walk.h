@@ -25,6 +25,9 @@ typedef LIST(LLVMBasicBlockRef) block_list;
 
 #define FOR_EACH_FUNCTION(item, module)                                                                      \
     FOR_EACH_(LLVMValueRef, item, LLVMGetFirstFunction(module), LLVMGetNextFunction)
+#define FOR_EACH_DEFINITION(item, module)                                                                    \
+    FOR_EACH_FUNCTION (item, module)                                                                         \
+        if (!LLVMIsDeclaration(item))
 #define FOR_EACH_GLOBAL(item, module)                                                                        \
     FOR_EACH_(LLVMValueRef, item, LLVMGetFirstGlobal(module), LLVMGetNextGlobal)
 #define FOR_EACH_BLOCK(item, function)                                                                       \

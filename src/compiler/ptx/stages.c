@@ -36,10 +36,6 @@ struct stages {
     struct ptx_plan *plan;
 };
 
-#define FOR_EACH_DEFINITION(function, module)                                                                \
-    FOR_EACH_FUNCTION (function, module)                                                                     \
-        if (!LLVMIsDeclaration(function))
-
 static void optimise(const struct stages *stages, const char *passes)
 {
     ptx_adopt(stages->plan, stages->module);

@@ -14,7 +14,7 @@
 #include <string.h>
 
 const struct back_end back_ends[] = {
-    {"cpu", generate_cpu_code},
+    {ALS_CPU_FAMILY, generate_cpu_code},
     {ALS_SPIRV_FAMILY, generate_spirv_code},
     {ALS_PTX_FAMILY, generate_ptx_code},
     {ALS_AMDGCN_FAMILY, generate_amdgcn_code},

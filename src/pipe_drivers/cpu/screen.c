@@ -124,7 +124,7 @@ static struct als_pipe_caps describe(const struct host_processor *processor, con
         .vendor = processor->vendor,
         .vendor_id = processor->vendor_id,
         .type = CL_DEVICE_TYPE_CPU,
-        .target.family = "cpu",
+        .target.family = ALS_CPU_FAMILY,
         .target.features = offered_feature_set(),
         .target.aids = wanted_aids(),
         .target.fast_fma = processor->architecture == ALS_CPU_AARCH64 || processor->features & ALS_CPU_AVX2,

@@ -25,7 +25,7 @@ static const struct processor {
 static struct device describe_host(void)
 {
     struct als_pipe_screen *screen;
-    if (!cpu_driver.probe(&screen, 1))
+    if (cpu_driver.probe(&screen, 1) != 1)
         fail(EXIT_FAILURE, "out of memory");
     const struct cpu_screen *cpu = as_cpu_screen(screen);
     return (struct device){DEVICE_CPU, "host", screen->caps->target, cpu->architecture, cpu->features};
@@ -53,6 +53,7 @@ static bool take_gpu(struct device *device)
         unsigned long capability = strtoul(name + 3, &end, 10);
         device->kind = DEVICE_NVIDIA;
         device->target.family = ALS_PTX_FAMILY;
+        device->target.features |= ALS_FEATURE_BIT(NV_COMPILER_OPTIONS) | ALS_FEATURE_BIT(NV_PRAGMA_UNROLL);
         device->architecture = capability;
         return !*end && capability >= ALS_PTX_MIN_ARCHITECTURE && capability < 1000;
     }
