@@ -10,7 +10,6 @@
 #include "compiler/amdgcn/passes.h"
 #include "compiler/bindings/surgery.h"
 #include "compiler/ir/build.h"
-#include "compiler/portable/attributes.h"
 #include "compiler/portable/map_types.h"
 
 #include <stdio.h>

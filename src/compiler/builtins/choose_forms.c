@@ -30,7 +30,7 @@ static const struct relaxed_form {
 static bool read_constant(LLVMValueRef value, double *number)
 {
     LLVMTypeRef type = LLVMTypeOf(value);
-    if (LLVMGetTypeKind(type) == LLVMVectorTypeKind) {
+    if (is_vector(type)) {
         if (!LLVMIsConstant(value))
             return false;
         LLVMValueRef first = LLVMGetAggregateElement(value, 0);
@@ -79,8 +79,7 @@ static bool expand_constant_power(LLVMBuilderRef builder, LLVMValueRef call)
         return false;
     LLVMPositionBuilderBefore(builder, call);
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(call));
-    LLVMReplaceAllUsesWith(call, build_power(builder, LLVMGetOperand(call, 0), (int)exponent));
-    LLVMInstructionEraseFromParent(call);
+    replace_instruction(call, build_power(builder, LLVMGetOperand(call, 0), (int)exponent));
     return true;
 }
 

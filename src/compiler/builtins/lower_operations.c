@@ -5,7 +5,7 @@
 //     %b = call zeroext i1 @__als_has_fma()       =>   true
 #include "compiler/builtins/lower_operations.h"
 
-#include "compiler/ir/walk.h"
+#include "compiler/ir/build.h"
 
 #include <llvm-c/DebugInfo.h>
 #include <stdio.h>
@@ -72,16 +72,6 @@ static const char *replacement_for(const char *name, const struct builtin_target
     return NULL;
 }
 
-static bool is_vector(LLVMValueRef value)
-{
-    return LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMVectorTypeKind;
-}
-
-static LLVMTypeRef component_type(LLVMValueRef value)
-{
-    return is_vector(value) ? LLVMGetElementType(LLVMTypeOf(value)) : LLVMTypeOf(value);
-}
-
 static const char *mangle(LLVMTypeRef type)
 {
     switch (LLVMGetTypeKind(type)) {
@@ -103,7 +93,7 @@ static LLVMValueRef declare_scalar_overload(LLVMValueRef operation, unsigned cou
     char name[64];
     size_t length = snprintf(name, sizeof name, "_Z%zu%s", strlen(builtin), builtin);
     for (unsigned i = 0; i < count; i++) {
-        types[i] = component_type(LLVMGetOperand(operation, i));
+        types[i] = element_type(LLVMTypeOf(LLVMGetOperand(operation, i)));
         length += snprintf(name + length, sizeof name - length, "%s", mangle(types[i]));
     }
     if (!is_builtin(name))
@@ -116,7 +106,8 @@ static LLVMValueRef declare_scalar_overload(LLVMValueRef operation, unsigned cou
     // A definition may be the program's own, or one that a pass has changed to suit its callers.
     if (function)
         LLVMSetValueName2(function, name + strlen("_Z"), length - strlen("_Z"));
-    return LLVMAddFunction(module, name, LLVMFunctionType(component_type(operation), types, count, false));
+    return LLVMAddFunction(module, name,
+                           LLVMFunctionType(element_type(LLVMTypeOf(operation)), types, count, false));
 }
 
 void replace_with_calls(LLVMBuilderRef builder, LLVMValueRef operation, unsigned count, const char *builtin)
@@ -128,21 +119,19 @@ void replace_with_calls(LLVMBuilderRef builder, LLVMValueRef operation, unsigned
     LLVMSetCurrentDebugLocation2(builder, LLVMInstructionGetDebugLoc(operation));
     LLVMTypeRef type = LLVMTypeOf(operation);
     LLVMValueRef result = LLVMGetPoison(type);
-    for (unsigned component = 0; component < (is_vector(operation) ? LLVMGetVectorSize(type) : 1);
-         component++) {
-        LLVMValueRef index = LLVMConstInt(LLVMInt32TypeInContext(LLVMGetTypeContext(type)), component, false);
+    for (unsigned component = 0; component < element_count(type); component++) {
+        LLVMValueRef index = integer(builder, 32, component);
         LLVMValueRef operands[MOST_OPERANDS];
         for (unsigned i = 0; i < count; i++) {
             operands[i] = LLVMGetOperand(operation, i);
-            if (is_vector(operands[i]))
+            if (is_vector(LLVMTypeOf(operands[i])))
                 operands[i] = LLVMBuildExtractElement(builder, operands[i], index, "");
         }
         LLVMValueRef call =
             LLVMBuildCall2(builder, LLVMGlobalGetValueType(callee), callee, operands, count, "");
-        result = is_vector(operation) ? LLVMBuildInsertElement(builder, result, call, index, "") : call;
+        result = is_vector(type) ? LLVMBuildInsertElement(builder, result, call, index, "") : call;
     }
-    LLVMReplaceAllUsesWith(operation, result);
-    LLVMInstructionEraseFromParent(operation);
+    replace_instruction(operation, result);
 }
 
 static void answer(LLVMModuleRef module, const char *question, bool value)
@@ -152,10 +141,9 @@ static void answer(LLVMModuleRef module, const char *question, bool value)
         return;
     FOR_EACH_USE (use, function) {
         LLVMValueRef call = LLVMGetUser(use);
-        if (callee_of(call) != function || LLVMGetTypeKind(LLVMTypeOf(call)) != LLVMIntegerTypeKind)
+        if (callee_of(call) != function || !is_integer(LLVMTypeOf(call)))
             continue;
-        LLVMReplaceAllUsesWith(call, LLVMConstInt(LLVMTypeOf(call), value, false));
-        LLVMInstructionEraseFromParent(call);
+        replace_instruction(call, LLVMConstInt(LLVMTypeOf(call), value, false));
     }
     if (!LLVMGetFirstUse(function))
         LLVMDeleteFunction(function);

@@ -227,11 +227,6 @@ void end_counted_loop(LLVMBuilderRef builder, const struct counted_loop *loop)
     LLVMPositionBuilderAtEnd(builder, after);
 }
 
-static unsigned attribute_kind(const char *name)
-{
-    return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
 LLVMAttributeRef find_attribute(LLVMValueRef holder, LLVMAttributeIndex index, const char *name)
 {
     return LLVMIsAFunction(holder) ? LLVMGetEnumAttributeAtIndex(holder, index, attribute_kind(name))
@@ -270,9 +265,7 @@ void set_metadata(LLVMValueRef instruction, const char *kind, const LLVMValueRef
 
 void mark_invariant(LLVMValueRef load)
 {
-    LLVMContextRef context = LLVMGetValueContext(load);
-    LLVMSetMetadata(load, metadata_kind(load, "invariant.load"),
-                    LLVMMetadataAsValue(context, LLVMMDNodeInContext2(context, NULL, 0)));
+    set_metadata(load, "invariant.load", NULL, 0);
 }
 
 bool is_invariant_load(LLVMValueRef instruction)

@@ -68,6 +68,11 @@ static inline const char *name_of(LLVMValueRef value)
     return LLVMGetValueName2(value, &length);
 }
 
+static inline unsigned attribute_kind(const char *name)
+{
+    return LLVMGetEnumAttributeKindForName(name, strlen(name));
+}
+
 static inline LLVMValueRef function_of(LLVMValueRef instruction)
 {
     return LLVMGetBasicBlockParent(LLVMGetInstructionParent(instruction));

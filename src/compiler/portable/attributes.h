@@ -3,11 +3,6 @@
 
 #include "compiler/ir/walk.h"
 
-static inline unsigned attribute_kind(const char *name)
-{
-    return LLVMGetEnumAttributeKindForName(name, strlen(name));
-}
-
 static inline void add_attribute(LLVMValueRef function, const char *name)
 {
     LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));

@@ -7,15 +7,10 @@
 // OpenCL C gives division by zero an unspecified value and forbids an exception, while processors trap and
 // LLVM takes the operation to be unreachable. The new divisor depends on the old one alone, so it stays
 // uniform or loop-invariant if that was.
-#include "compiler/ir/walk.h"
+#include "compiler/ir/build.h"
 #include "compiler/portable/passes.h"
 
 #include <llvm-c/DebugInfo.h>
-
-static bool is_vector(LLVMTypeRef type)
-{
-    return LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-}
 
 static bool is_safe(LLVMValueRef divisor, bool is_signed)
 {
@@ -54,8 +49,7 @@ static void guard(LLVMBuilderRef builder, LLVMValueRef division, bool is_signed)
     LLVMValueRef quotient = LLVMBuildSDiv(builder, LLVMGetOperand(division, 0), safe, "");
     LLVMValueRef negates = LLVMBuildICmp(builder, LLVMIntEQ, divisor, minus_one, "");
     LLVMValueRef negated = LLVMBuildNeg(builder, quotient, "");
-    LLVMReplaceAllUsesWith(division, LLVMBuildSelect(builder, negates, negated, quotient, ""));
-    LLVMInstructionEraseFromParent(division);
+    replace_instruction(division, LLVMBuildSelect(builder, negates, negated, quotient, ""));
 }
 
 bool guard_division(LLVMModuleRef module)

@@ -9,7 +9,8 @@
 #include "compiler/portable/lower_printf.h"
 
 #include "alsike/compiler/printf_buffer.h"
-#include "compiler/ir/walk.h"
+#include "compiler/ir/build.h"
+#include "compiler/portable/attributes.h"
 #include "util/printf_directive.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -36,19 +37,14 @@ static LLVMValueRef constant64(const struct writer *writer, uint64_t value)
     return LLVMConstInt(writer->i64, value, false);
 }
 
-static LLVMValueRef advance(const struct writer *writer, LLVMValueRef pointer, LLVMValueRef bytes)
-{
-    return LLVMBuildGEP2(writer->builder, writer->i8, pointer, &bytes, 1, "");
-}
-
 static LLVMValueRef field(const struct writer *writer, LLVMValueRef pointer, size_t offset)
 {
-    return advance(writer, pointer, constant64(writer, offset));
+    return build_byte_offset(writer->builder, pointer, constant64(writer, offset));
 }
 
 static void store(const struct writer *writer, LLVMValueRef value, LLVMValueRef pointer)
 {
-    LLVMSetAlignment(LLVMBuildStore(writer->builder, value, pointer), ALS_PRINTF_ALIGNMENT);
+    build_store(writer->builder, value, pointer, ALS_PRINTF_ALIGNMENT);
 }
 
 // Looks through casts and offsets of zero.
@@ -110,7 +106,8 @@ static LLVMValueRef build_length(const struct writer *writer, LLVMValueRef strin
     LLVMBuildCondBr(builder, LLVMBuildICmp(builder, LLVMIntULT, length, bound, ""), body, after);
 
     LLVMPositionBuilderAtEnd(builder, body);
-    LLVMValueRef character = LLVMBuildLoad2(builder, writer->i8, advance(writer, string, length), "");
+    LLVMValueRef character =
+        LLVMBuildLoad2(builder, writer->i8, build_byte_offset(builder, string, length), "");
     LLVMValueRef next = LLVMBuildAdd(builder, length, constant64(writer, 1), "");
     LLVMBuildCondBr(builder, LLVMBuildIsNull(builder, character, ""), after, head);
     LLVMAddIncoming(length, (LLVMValueRef[]){zero, next}, (LLVMBasicBlockRef[]){before, body}, 2);
@@ -145,21 +142,20 @@ static unsigned float_bytes(LLVMTypeRef type)
 
 static struct item value_item(const struct writer *writer, LLVMValueRef value)
 {
-    if (LLVMGetTypeKind(LLVMTypeOf(value)) == LLVMPointerTypeKind)
+    if (is_pointer(LLVMTypeOf(value)))
         value = LLVMBuildPtrToInt(writer->builder, value, writer->i64, "");
     LLVMTypeRef type = LLVMTypeOf(value);
-    bool is_vector = LLVMGetTypeKind(type) == LLVMVectorTypeKind;
-    LLVMTypeRef element = is_vector ? LLVMGetElementType(type) : type;
-    LLVMValueRef count = constant64(writer, is_vector ? LLVMGetVectorSize(type) : 1);
+    LLVMTypeRef element = element_type(type);
+    LLVMValueRef count = constant64(writer, element_count(type));
     if (float_bytes(element))
         return (struct item){ALS_PRINTF_FLOAT, float_bytes(element), count, value};
 
-    unsigned bits = LLVMGetTypeKind(element) == LLVMIntegerTypeKind ? LLVMGetIntTypeWidth(element) : 0;
+    unsigned bits = is_integer(element) ? LLVMGetIntTypeWidth(element) : 0;
     if (bits == 8 || bits == 16 || bits == 32 || bits == 64)
         return (struct item){ALS_PRINTF_INTEGER, bits / 8, count, value};
     // No conversion shows the other types, such as images, but they keep their place among the arguments.
-    value = bits && !is_vector ? LLVMBuildIntCast2(writer->builder, value, writer->i64, false, "")
-                               : constant64(writer, 0);
+    value = bits && !is_vector(type) ? LLVMBuildIntCast2(writer->builder, value, writer->i64, false, "")
+                                     : constant64(writer, 0);
     return (struct item){ALS_PRINTF_INTEGER, 8, constant64(writer, 1), value};
 }
 
@@ -172,7 +168,7 @@ static void describe_items(const struct writer *writer, LLVMValueRef call, struc
     for (unsigned index = 1; index < LLVMGetNumArgOperands(call); index++) {
         LLVMValueRef parameter = LLVMGetParam(writer->function, index);
         LLVMTypeRef type = LLVMTypeOf(parameter);
-        bool is_string = LLVMGetTypeKind(type) == LLVMPointerTypeKind;
+        bool is_string = is_pointer(type);
         struct als_printf_directive directive = {.precision = -1};
         if (format) {
             directive = next_directive(&format, end);
@@ -196,27 +192,6 @@ static LLVMValueRef build_item_size(const struct writer *writer, const struct it
     return LLVMBuildAnd(builder, size, constant64(writer, ~(uint64_t)(ALS_PRINTF_ALIGNMENT - 1)), "");
 }
 
-static LLVMValueRef build_buffer(const struct writer *writer)
-{
-    static const char name[] = "__als_printf_buffer";
-    LLVMTypeRef type =
-        LLVMFunctionType(LLVMPointerTypeInContext(writer->context, SPACE_GLOBAL), NULL, 0, false);
-    LLVMValueRef primitive = LLVMGetNamedFunction(writer->module, name);
-    if (!primitive) {
-        primitive = LLVMAddFunction(writer->module, name, type);
-        // As `const` does in builtins/primitives.h; memory(0) is memory(none).
-        static const char *const attributes[] = {"memory", "nounwind", "willreturn"};
-        for (size_t index = 0; index < COUNT_OF(attributes); index++) {
-            unsigned kind = LLVMGetEnumAttributeKindForName(attributes[index], strlen(attributes[index]));
-            LLVMAddAttributeAtIndex(primitive, LLVMAttributeFunctionIndex,
-                                    LLVMCreateEnumAttribute(writer->context, kind, 0));
-        }
-    }
-    LLVMValueRef call = LLVMBuildCall2(writer->builder, type, primitive, NULL, 0, "buffer");
-    LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(primitive));
-    return call;
-}
-
 static LLVMValueRef build_atomic(const struct writer *writer, LLVMAtomicRMWBinOp operation,
                                  LLVMValueRef pointer, LLVMValueRef value)
 {
@@ -227,7 +202,8 @@ static LLVMValueRef build_atomic(const struct writer *writer, LLVMAtomicRMWBinOp
 static LLVMValueRef build_reservation(const struct writer *writer, LLVMValueRef size)
 {
     LLVMBuilderRef builder = writer->builder;
-    LLVMValueRef buffer = build_buffer(writer);
+    LLVMValueRef buffer = build_pure_primitive(builder, "__als_printf_buffer",
+                                               LLVMPointerTypeInContext(writer->context, SPACE_GLOBAL), NULL);
     LLVMValueRef reserved = field(writer, buffer, offsetof(struct als_printf_header, reserved));
     LLVMValueRef capacity =
         LLVMBuildLoad2(builder, writer->i32,
@@ -249,7 +225,7 @@ static LLVMValueRef build_reservation(const struct writer *writer, LLVMValueRef 
     LLVMBuildRet(builder, LLVMConstAllOnes(writer->i32));
 
     LLVMPositionBuilderAtEnd(builder, write);
-    return advance(writer, field(writer, buffer, sizeof(struct als_printf_header)), start);
+    return build_byte_offset(builder, field(writer, buffer, sizeof(struct als_printf_header)), start);
 }
 
 static void build_record(const struct writer *writer, const struct item *items, unsigned count)
@@ -271,7 +247,7 @@ static void build_record(const struct writer *writer, const struct item *items, 
             LLVMBuildMemCpy(builder, elements, ALS_PRINTF_ALIGNMENT, item->value, 1, item->count);
         else
             store(writer, item->value, elements);
-        place = advance(writer, place, build_item_size(writer, item));
+        place = build_byte_offset(builder, place, build_item_size(writer, item));
     }
     LLVMBuildRet(builder, LLVMConstNull(writer->i32));
 }
@@ -309,8 +285,7 @@ static void lower_call(struct writer *writer, LLVMValueRef call)
 static bool is_proper_call(const struct writer *writer, LLVMValueRef user, LLVMValueRef function)
 {
     return callee_of(user) == function && LLVMTypeOf(user) == writer->i32 &&
-           LLVMGetNumArgOperands(user) > 0 &&
-           LLVMGetTypeKind(LLVMTypeOf(LLVMGetOperand(user, 0))) == LLVMPointerTypeKind;
+           LLVMGetNumArgOperands(user) > 0 && is_pointer(LLVMTypeOf(LLVMGetOperand(user, 0)));
 }
 
 bool lower_printf(LLVMModuleRef module, struct als_bytes *log)

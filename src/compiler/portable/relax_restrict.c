@@ -4,7 +4,7 @@
 //
 // To LLVM, `noalias` says that no call changes that memory unless it is given the pointer, so it would reuse
 // a value loaded before a barrier. Kernels write `restrict` and mean only that their own pointers differ.
-#include "compiler/portable/attributes.h"
+#include "compiler/ir/build.h"
 #include "compiler/portable/passes.h"
 
 static bool synchronises(LLVMModuleRef module)
@@ -21,16 +21,15 @@ bool relax_restrict(LLVMModuleRef module)
 {
     if (!synchronises(module))
         return false;
-    unsigned noalias = attribute_kind("noalias");
     bool changed = false;
     FOR_EACH_FUNCTION (function, module) {
         for (unsigned i = 0; i < LLVMCountParams(function) && !LLVMIsDeclaration(function); i++) {
-            if (!LLVMGetEnumAttributeAtIndex(function, i + 1, noalias))
+            if (!find_attribute(function, i + 1, "noalias"))
                 continue;
             unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(LLVMGetParam(function, i)));
             if (space == SPACE_PRIVATE || space == SPACE_CONSTANT)
                 continue;
-            LLVMRemoveEnumAttributeAtIndex(function, i + 1, noalias);
+            clear_attribute(function, i + 1, "noalias");
             changed = true;
         }
     }

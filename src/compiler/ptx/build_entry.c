@@ -63,7 +63,7 @@ static void bound_registers(LLVMValueRef entry, const struct ptx_plan *plan)
         threads *= plan->needs.threads[0] ? plan->needs.threads[d] : ptx_known_local_size(plan, d);
     threads = threads ? threads : ALS_PTX_MAX_GROUP_SIZE;
     // Each quarter of a multiprocessor has registers of its own, and takes whole warps.
-    uint32_t grain = 4 * ALS_PTX_SUB_GROUP_SIZE, rounded = (threads + grain - 1) / grain * grain;
+    uint32_t grain = 4 * ALS_PTX_SUB_GROUP_SIZE, rounded = (uint32_t)round_up(threads, grain);
     uint32_t possible = REGISTERS_IN_BLOCK / rounded / REGISTER_GRAIN * REGISTER_GRAIN;
     if (plan->max_registers && plan->max_registers <= possible && plan->max_registers <= MOST_REGISTERS)
         set_number(entry, "nvvm.maxnreg", plan->max_registers);
@@ -90,8 +90,7 @@ void ptx_build_entry(LLVMValueRef kernel, const struct ptx_plan *plan)
     LLVMSetLinkage(entry, LLVMExternalLinkage);
     LLVMSetFunctionCallConv(entry, LLVMPTXKernelCallConv);
     LLVMTypeRef block = LLVMArrayType2(integer_type(builder, 8), plan->needs.launch_bytes);
-    unsigned by_value = LLVMGetEnumAttributeKindForName("byval", strlen("byval"));
-    LLVMAddAttributeAtIndex(entry, 1, LLVMCreateTypeAttribute(context, by_value, block));
+    LLVMAddAttributeAtIndex(entry, 1, LLVMCreateTypeAttribute(context, attribute_kind("byval"), block));
     set_attribute(entry, 1, "align", PTX_WIDEST_ACCESS);
     // Functions get the address of the parameter itself, not of a copy in each thread.
     const char *constant = "nvvm.grid_constant";

@@ -105,7 +105,7 @@ static void expand(LLVMBuilderRef builder, LLVMValueRef atomic)
 static LLVMValueRef find_atomic(LLVMBasicBlockRef block, bool keeps_denormals)
 {
     for (; block; block = LLVMGetNextBasicBlock(block))
-        for (LLVMValueRef each = LLVMGetFirstInstruction(block); each; each = LLVMGetNextInstruction(each))
+        FOR_EACH_IN_BLOCK (each, block)
             if (LLVMIsAAtomicRMWInst(each) && needs_loop(each, keeps_denormals))
                 return each;
     return NULL;

@@ -1,5 +1,6 @@
 #include "compiler/ptx/layout.h"
 
+#include "compiler/ir/memory.h"
 #include "compiler/ptx/launch_block.h"
 
 // Of a block of several work-groups: what every GPU gives without being asked for more.
@@ -19,8 +20,7 @@ uint64_t ptx_local_stride(const struct ptx_plan *plan)
 {
     uint64_t bytes;
     known_local_argument_bytes(plan, &bytes);
-    return plan->own_local_bytes +
-           (bytes + ALS_PTX_LOCAL_ALIGNMENT - 1) / ALS_PTX_LOCAL_ALIGNMENT * ALS_PTX_LOCAL_ALIGNMENT;
+    return plan->own_local_bytes + round_up(bytes, ALS_PTX_LOCAL_ALIGNMENT);
 }
 
 bool ptx_can_lay_out(const struct ptx_plan *plan)

@@ -33,7 +33,7 @@ static LLVMValueRef local_address(LLVMBuilderRef builder, uint32_t offset)
 
 static uint32_t reserve_local(struct ptx_plan *plan, uint64_t size, uint32_t alignment)
 {
-    uint32_t offset = (plan->own_local_bytes + alignment - 1) / alignment * alignment;
+    uint32_t offset = (uint32_t)round_up(plan->own_local_bytes, alignment);
     plan->own_local_bytes = offset + (uint32_t)size;
     return offset;
 }

@@ -2,6 +2,7 @@
 
 #include "compiler/client/listings.h"
 #include "compiler/ir/build.h"
+#include "compiler/ir/pipeline.h"
 #include "compiler/ptx/mend_text.h"
 
 #include <llvm-c/Target.h>
@@ -110,18 +111,15 @@ bool ptx_emit(const struct ptx_plan *plan, LLVMModuleRef module, struct als_byte
               struct als_bytes *log)
 {
     rename_symbols(module);
-    char *message;
-    LLVMMemoryBufferRef text;
-    if (LLVMTargetMachineEmitToMemoryBuffer(plan->machine, module, LLVMAssemblyFile, &message, &text)) {
-        als_bytes_printf(log, "error: %s\n", message);
-        LLVMDisposeMessage(message);
+    struct als_bytes text = {0};
+    if (!emit_assembly(module, plan->machine, &text, log))
         return false;
-    }
+    code->failed |= text.failed;
     size_t start = code->size;
-    ptx_mend_text(LLVMGetBufferStart(text), LLVMGetBufferSize(text), architecture_for(plan->variant), code);
+    ptx_mend_text(als_bytes_text(&text), text.size, architecture_for(plan->variant), code);
     if (!code->failed)
         add_listing("ptx", code->data + start, code->size - start);
     als_bytes_append(code, "", 1);
-    LLVMDisposeMemoryBuffer(text);
+    als_bytes_free(&text);
     return true;
 }

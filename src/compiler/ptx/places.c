@@ -25,8 +25,7 @@ static LLVMValueRef declare(LLVMModuleRef module, enum ptx_place place, LLVMType
 
 static LLVMAttributeRef range_below(LLVMTypeRef type, uint64_t limit)
 {
-    return LLVMCreateConstantRangeAttribute(LLVMGetTypeContext(type),
-                                            LLVMGetEnumAttributeKindForName("range", strlen("range")),
+    return LLVMCreateConstantRangeAttribute(LLVMGetTypeContext(type), attribute_kind("range"),
                                             LLVMGetIntTypeWidth(type), &(uint64_t){0}, &limit);
 }
 

@@ -171,7 +171,7 @@ static uint32_t argument_bytes(const struct als_kernel_info *kernel)
     uint32_t end = sizeof(struct als_ptx_launch);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
         als_ptx_place_argument(&kernel->arguments[i], &end);
-    return (end + sizeof(uint64_t) - 1) / sizeof(uint64_t) * sizeof(uint64_t);
+    return (uint32_t)round_up(end, sizeof(uint64_t));
 }
 
 LLVMModuleRef ptx_compile_kernel(LLVMContextRef context, const struct als_program *program,
