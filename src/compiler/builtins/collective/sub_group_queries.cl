@@ -1,5 +1,6 @@
 // Where a work-item stands in its sub-group, the sub-group's barrier, votes and ballots.
 
+#include "collective/items.h"
 #include "collective/lanes.h"
 
 static uint count_sub_groups(uint items)
@@ -7,16 +8,10 @@ static uint count_sub_groups(uint items)
     return (items + __als_sub_group_size() - 1) / __als_sub_group_size();
 }
 
-static uint group_items(void)
-{
-    return __als_local_size(0) * __als_local_size(1) * __als_local_size(2);
-}
-
 // Subtracting the lane lets the vectorizer see that all lanes get the same.
 static uint first_item(void)
 {
-    uint row = __als_local_id(2) * __als_local_size(1) + __als_local_id(1);
-    return row * __als_local_size(0) + __als_local_id(0) - __als_sub_group_lane();
+    return own_item() - __als_sub_group_lane();
 }
 
 OVERLOAD uint get_max_sub_group_size(void)
@@ -26,12 +21,12 @@ OVERLOAD uint get_max_sub_group_size(void)
 
 OVERLOAD uint get_sub_group_size(void)
 {
-    return __builtin_elementwise_min(group_items() - first_item(), __als_sub_group_size());
+    return __builtin_elementwise_min(item_count() - first_item(), __als_sub_group_size());
 }
 
 OVERLOAD uint get_num_sub_groups(void)
 {
-    return count_sub_groups(group_items());
+    return count_sub_groups(item_count());
 }
 
 OVERLOAD uint get_enqueued_num_sub_groups(void)

@@ -4,23 +4,9 @@
 // The collectives share the slots. None can overwrite what another has yet to read, because before its first
 // barrier and after its last a work-item touches only its own.
 
+#include "collective/items.h"
 #include "collective/operations.h"
 #include "primitives.h"
-
-static uint item_count(void)
-{
-    return __als_local_size(0) * __als_local_size(1) * __als_local_size(2);
-}
-
-static uint item_at(uint x, uint y, uint z)
-{
-    return (z * __als_local_size(1) + y) * __als_local_size(0) + x;
-}
-
-static uint own_item(void)
-{
-    return item_at(__als_local_id(0), __als_local_id(1), __als_local_id(2));
-}
 
 // Whole slots are stored, so that neighbouring work-items make one vector access.
 #define SLOT_ACCESS(type, bits)                                                                              \

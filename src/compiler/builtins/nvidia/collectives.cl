@@ -5,6 +5,7 @@
 // first half of the scratch slots and their scan in the second. So between two barriers no slot is both read and
 // written, even by different collectives.
 
+#include "collective/items.h"
 #include "collective/operations.h"
 #include "nvidia/forms.h"
 #include "primitives.h"
@@ -16,21 +17,6 @@
 uint shuffle_from(uint lanes, uint value, uint lane, uint last_lane) NVVM("shfl.sync.idx.i32");
 uint shuffle_up(uint lanes, uint value, uint distance, uint first_lane) NVVM("shfl.sync.up.i32");
 uint vote(uint lanes, bool condition) NVVM("vote.ballot.sync");
-
-static uint item_count(void)
-{
-    return __als_local_size(0) * __als_local_size(1) * __als_local_size(2);
-}
-
-static uint item_at(uint x, uint y, uint z)
-{
-    return (z * __als_local_size(1) + y) * __als_local_size(0) + x;
-}
-
-static uint own_item(void)
-{
-    return item_at(__als_local_id(0), __als_local_id(1), __als_local_id(2));
-}
 
 static uint last_lane(void)
 {
