@@ -1,9 +1,9 @@
-// Turns memcpy, memmove and memset into loads and stores, whose addresses the vectorizer can then see.
+// Turns memcpy, memmove and memset into loads and stores, whose addresses later passes can then see.
 //
 //     memcpy(%to, %from, 8)    =>   two 4-byte loads, two stores
 //     memset(%to, 0, %size)    =>   a loop of stores
 //
-// A long memmove stays, and is made lane by lane. Hints that would hide how memory is used go too.
+// A long memmove is left to the back end. Hints that would hide how memory is used go too.
 #include "compiler/bindings/surgery.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/expansions.h"

@@ -1,7 +1,6 @@
 // Tells LLVM which loads and stores of a kernel cannot touch the same memory.
 //
-//     load float, ptr addrspace(1) %a   =>   load float, ptr addrspace(1) %a, !alias.scope !a, !noalias
-//     !others
+//     load float, ptr %a   =>   load float, ptr %a, !alias.scope !a, !noalias !others
 //
 // Address spaces never overlap, nor do local variables and arguments. Buffers do not if they are `restrict`
 // or the launch has checked them. Unlike `noalias` on a parameter, these marks say nothing about barriers,

@@ -1,8 +1,8 @@
 // Makes the kernel CUDA's entry, with the launch block as its one parameter, and passes that on to the
 // functions that need it.
 //
-//     define void @k() { ptx.launch() }   =>   define ptx_kernel void @alsike_entry(ptr byval([N x i8])
-//     %launch)
+//     define void @k() { ptx.launch() }
+//         =>   define ptx_kernel void @alsike_entry(ptr byval([N x i8]) %launch)
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ptx/launch_block.h"

@@ -1,8 +1,8 @@
 // Keeps the reads of images as calls until the sampler and the format are known, and then leads the built-ins
 // to the descriptors in the launch block.
 //
-//     %d = als.descriptor(%image); load i32, ptr addrspace(1) (%d + 24)   =>   load i32, ptr (ptx.launch() +
-//     %image + 24)
+//     %d = als.descriptor(%image); load i32, ptr addrspace(1) (%d + 24)
+//         =>   load i32, ptr (ptx.launch() + %image + 24)
 //
 // The built-ins take a descriptor to be in global memory, so all that is handed one has to be inlined.
 #include "compiler/bindings/surgery.h"

@@ -2,8 +2,7 @@
 // atomics.
 //
 //     __als_sub_group_shuffle(%v, %lane)   =>   shfl.sync.idx(activemask, %v, %lane)
-//     atomicrmw add ptr %p, 1 seq_cst      =>   fence seq_cst; atomicrmw add ptr %p, 1 monotonic; fence
-//     acq_rel
+//     atomicrmw add ptr %p, 1 seq_cst      =>   fence seq_cst; atomicrmw ... monotonic; fence acq_rel
 //
 // The built-ins give atomics the widest scope. No memory is shared with another device while a kernel runs,
 // so that is the GPU; for local memory and for the fences that stay within a work-group it is the block.

@@ -1,7 +1,7 @@
 // Changes what LLVM gives no say in.
 //
-//     st.global.b8 [%rd1], %r2;   =>   { .reg .b32 %low<4>; and.b32 %low0, %r2, 0xff; st.global.b8 [%rd1],
-//     %low0; }
+//     st.global.b8 [%rd1], %r2;
+//         =>   { .reg .b32 %low<8>; and.b32 %low0, %r2, 0xff; st.global.b8 [%rd1], %low0; }
 //
 // A store from a wider register is to keep its low bits. Where that register comes from floating-point
 // arithmetic, the assembler of CUDA 13.0 converts the number instead.

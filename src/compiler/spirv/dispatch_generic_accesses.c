@@ -1,7 +1,7 @@
 // Branches on where a generic pointer leads, among the spaces that it may.
 //
-//     load ptr addrspace(4) %p   =>   switch (the top bits of %p) { local: load; private: load; default: load
-//     }
+//     load ptr addrspace(4) %p
+//         =>   switch (the top bits of %p) { local: load; private: load; default: load }
 #include "compiler/bindings/surgery.h"
 #include "compiler/ir/build.h"
 #include "compiler/spirv/addresses.h"

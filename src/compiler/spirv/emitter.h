@@ -71,10 +71,10 @@ spirv_id emit_wide_comparison(struct emitter *emitter, LLVMIntPredicate predicat
 // emit_memory.c
 bool emit_memory_access(struct emitter *emitter, LLVMValueRef access, struct parts result);
 bool emit_element_address(struct emitter *emitter, LLVMValueRef instruction, struct parts result);
+// Reads the launch block at a multiple of 4.
+void read_launch_block(struct emitter *emitter, uint32_t offset, struct parts result);
 // emit_call.c: calls and fences
 bool emit_call(struct emitter *emitter, LLVMValueRef call, struct parts result);
 void emit_fence(struct emitter *emitter, LLVMValueRef fence);
 
-// Reads the launch block at a multiple of 4.
-void read_launch_block(struct emitter *emitter, uint32_t offset, struct parts result);
 spirv_id memory_semantics(struct emitter *emitter, LLVMAtomicOrdering ordering);

@@ -1,4 +1,4 @@
-// What the image built-ins of the CPU device are made of. OpenCL C.
+// What the image built-ins are made of. OpenCL C.
 //
 // They branch only on the image's format words and on the sampler. Where the compiler knows those, all that
 // is left of a read or a write is the arithmetic of that one format.
