@@ -2,7 +2,7 @@
 
 #include "pipe_drivers/cpu/arena.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 
 #include <sys/mman.h>
 

@@ -1,7 +1,7 @@
 #include "pipe_drivers/cpu/arguments.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
-#include "pipe_drivers/cpu/image.h"
+#include "pipe_drivers/arithmetic.h"
+#include "pipe_drivers/image_formats.h"
 
 #include <string.h>
 

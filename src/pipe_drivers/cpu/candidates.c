@@ -1,6 +1,6 @@
 #include "pipe_drivers/cpu/candidates.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/cpu/grid.h"
 #include "pipe_drivers/cpu/kernel.h"
 

@@ -1,6 +1,6 @@
 #include "pipe_drivers/cpu/grid.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 
 enum {
     GROUPS_PER_UNIT = 8,

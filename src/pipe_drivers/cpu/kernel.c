@@ -4,7 +4,7 @@
 
 #include "pipe_drivers/cpu/kernel.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/cpu/settings.h"
 #include "util/debug.h"
 

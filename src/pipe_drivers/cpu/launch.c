@@ -1,7 +1,7 @@
 // Runs a kernel: picks its version, cuts the range, fills the launch block and has the work-groups run.
 
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/cpu/arguments.h"
-#include "pipe_drivers/cpu/arithmetic.h"
 #include "pipe_drivers/cpu/context.h"
 #include "pipe_drivers/cpu/grid.h"
 #include "pipe_drivers/cpu/screen.h"

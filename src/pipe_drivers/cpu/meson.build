@@ -1,4 +1,5 @@
 cpu_driver_sources = files(
+  '../image_formats.c',
   'alarm.c',
   'arena.c',
   'arguments.c',
@@ -11,7 +12,6 @@ cpu_driver_sources = files(
   'grid.c',
   'host.c',
   'host_limits.c',
-  'image.c',
   'kernel.c',
   'launch.c',
   'loader.c',

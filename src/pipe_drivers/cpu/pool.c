@@ -8,7 +8,7 @@
 
 #include "pipe_drivers/cpu/pool.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/cpu/placement.h"
 #include "util/clock.h"
 #include "util/thread.h"

@@ -1,15 +1,15 @@
 #include "pipe_drivers/cpu/screen.h"
 
 #include "alsike/compiler/client.h"
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/cpu/context.h"
 #include "pipe_drivers/cpu/foresight.h"
 #include "pipe_drivers/cpu/grid.h"
 #include "pipe_drivers/cpu/host.h"
-#include "pipe_drivers/cpu/image.h"
 #include "pipe_drivers/cpu/kernel.h"
 #include "pipe_drivers/cpu/resource.h"
 #include "pipe_drivers/cpu/settings.h"
+#include "pipe_drivers/image_formats.h"
 #include "util/debug.h"
 #include "util/dump.h"
 

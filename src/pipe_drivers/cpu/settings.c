@@ -1,7 +1,7 @@
 #include "pipe_drivers/cpu/settings.h"
 
 #include "alsike/compiler/cpu_abi.h"
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "util/debug.h"
 
 #include <pthread.h>

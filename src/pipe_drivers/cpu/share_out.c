@@ -1,6 +1,6 @@
 #include "pipe_drivers/cpu/share_out.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "util/clock.h"
 
 enum {

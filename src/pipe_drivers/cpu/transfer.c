@@ -1,6 +1,6 @@
 // Copies and clears. One core cannot fill the memory bus, so the big ones are shared out.
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/cpu/context.h"
 
 #include <string.h>

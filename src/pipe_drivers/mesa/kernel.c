@@ -3,7 +3,7 @@
 // compiler, since only that can tell whether the driver takes it.
 #include "pipe_drivers/mesa/kernel.h"
 
-#include "pipe_drivers/cpu/image.h"
+#include "pipe_drivers/image_formats.h"
 
 #include <CL/cl.h>
 #include <stdlib.h>

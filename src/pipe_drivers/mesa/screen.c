@@ -1,8 +1,8 @@
 #include "pipe_drivers/mesa/screen.h"
 
 #include "alsike/compiler/client.h"
-#include "pipe_drivers/cpu/arithmetic.h"
-#include "pipe_drivers/cpu/image.h"
+#include "pipe_drivers/arithmetic.h"
+#include "pipe_drivers/image_formats.h"
 #include "pipe_drivers/mesa/context.h"
 #include "pipe_drivers/mesa/kernel.h"
 #include "pipe_drivers/mesa/launch.h"

@@ -1,6 +1,6 @@
 #include "pipe_drivers/mesa/transfer.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/mesa/engine.h"
 
 #include <stdlib.h>

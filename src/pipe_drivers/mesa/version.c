@@ -1,7 +1,7 @@
 #include "pipe_drivers/mesa/version.h"
 
 #include "alsike/compiler/client.h"
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "util/debug.h"
 #include "util/dump.h"
 

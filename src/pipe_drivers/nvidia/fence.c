@@ -1,6 +1,6 @@
 #include "pipe_drivers/nvidia/fence.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/nvidia/wait.h"
 #include "util/clock.h"
 

@@ -1,7 +1,7 @@
 #include "pipe_drivers/nvidia/grid.h"
 
 #include "alsike/compiler/ptx_abi.h"
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 
 enum {
     WARP = ALS_PTX_SUB_GROUP_SIZE,

@@ -6,7 +6,7 @@
 #include "pipe_drivers/nvidia/hot_code.h"
 
 #include "alsike/compiler/background.h"
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/nvidia/grid.h"
 #include "util/clock.h"
 #include "util/debug.h"

@@ -1,6 +1,6 @@
 #include "pipe_drivers/nvidia/resource.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/nvidia/svm.h"
 #include "pipe_drivers/nvidia/texture.h"
 

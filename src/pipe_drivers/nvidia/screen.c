@@ -1,7 +1,7 @@
 #include "pipe_drivers/nvidia/screen.h"
 
 #include "alsike/compiler/client.h"
-#include "pipe_drivers/cpu/image.h"
+#include "pipe_drivers/image_formats.h"
 #include "pipe_drivers/nvidia/fence.h"
 #include "pipe_drivers/nvidia/grid.h"
 #include "pipe_drivers/nvidia/kernel.h"

@@ -23,9 +23,9 @@ static void read_items(const char *text)
     bool of_groups = text[0] == 'g';
     unsigned long columns = strtoul(text + of_groups, &end, 10);
     unsigned long rows = *end == 'x' ? strtoul(end + 1, &end, 10) : 0;
-    if (*end || columns < 1 || columns > MAX_ITEMS || rows < 1 || rows > MAX_ITEMS) {
-        als_debug(ALS_DEBUG_DEVICES, "ignoring ALSIKE_NVIDIA_ITEMS=%s: not like 4x1 or g2x2, up to %d", text,
-                  MAX_ITEMS);
+    if (*end || columns < 1 || columns > MAX_ITEMS || rows < 1 || rows > MAX_ITEMS / columns) {
+        als_debug(ALS_DEBUG_DEVICES, "ignoring ALSIKE_NVIDIA_ITEMS=%s: not like 4x1 or g2x2, up to %d in all",
+                  text, MAX_ITEMS);
         return;
     }
     settings.merging = of_groups ? ALS_PTX_MERGE_GROUPS : ALS_PTX_MERGE_ITEMS;

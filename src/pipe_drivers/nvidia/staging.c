@@ -4,7 +4,7 @@
 
 #include "pipe_drivers/nvidia/staging.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/nvidia/crew.h"
 #include "pipe_drivers/nvidia/pinned.h"
 #include "pipe_drivers/nvidia/wait.h"

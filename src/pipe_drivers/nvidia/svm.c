@@ -6,7 +6,7 @@
 
 #include "pipe_drivers/nvidia/svm.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 
 #include <stdlib.h>
 #include <sys/mman.h>

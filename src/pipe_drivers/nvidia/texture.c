@@ -6,8 +6,8 @@
 
 #include "pipe_drivers/nvidia/texture.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
-#include "pipe_drivers/cpu/image.h"
+#include "pipe_drivers/arithmetic.h"
+#include "pipe_drivers/image_formats.h"
 
 #include <CL/cl.h>
 #include <stdlib.h>

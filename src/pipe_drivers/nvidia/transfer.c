@@ -1,6 +1,6 @@
 #include "pipe_drivers/nvidia/transfer.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/nvidia/pinned.h"
 #include "pipe_drivers/nvidia/staging.h"
 #include "pipe_drivers/nvidia/texture.h"

@@ -4,7 +4,7 @@
 
 #include "pipe_drivers/nvidia/wait.h"
 
-#include "pipe_drivers/cpu/arithmetic.h"
+#include "pipe_drivers/arithmetic.h"
 #include "util/clock.h"
 
 // In nanoseconds.

@@ -1,4 +1,4 @@
-#include "pipe_drivers/cpu/image.h"
+#include "pipe_drivers/image_formats.h"
 
 #include <CL/cl.h>
 

@@ -1,4 +1,4 @@
-// The image formats of the CPU device.
+// The image formats that our built-ins can read and write, which every driver offers.
 #pragma once
 
 #include "alsike/compiler/cpu_image.h"
