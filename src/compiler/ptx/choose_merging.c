@@ -23,6 +23,7 @@
 #define CARRIED_LIMIT 64 // registers
 #define PARTINGS_IN_GROUP 2
 #define FEW_ACCESSES 8
+#define FETCH_LIMIT 128 // each holds up to four registers while it is in flight
 
 // For each multiprocessor. Shared loads make up for a GPU that is less full.
 #define LEAST_THREADS 2048
@@ -84,6 +85,7 @@ static bool is_affordable(const struct ptx_plan *plan, const struct survey *surv
     return survey->can_merge && !survey->parts_in_loop && survey->own_size <= OWN_LIMIT &&
            survey->apart_size <= APART_ALLOWANCE + survey->own_size / 8 &&
            merged_size(survey, plan) <= MERGED_LIMIT &&
+           survey->fetches * ptx_item_count(&plan->merging) <= FETCH_LIMIT &&
            survey->carried * ptx_item_count(&plan->merging) <= CARRIED_LIMIT && suits_range(plan, survey);
 }
 

@@ -69,6 +69,7 @@ static size_t survey_block(struct survey *survey, const struct variances *varian
         survey->own_work += is_own ? expected_runs(flow, node) : 0;
         if (is_own && LLVMIsAPHINode(instruction) && flow->nodes[node].loop == node)
             carried += element_count(LLVMTypeOf(instruction));
+        survey->fetches += is_own && is_call_to_prefix(instruction, "llvm.nvvm.tex");
         if (accessed_address(instruction))
             survey_access(survey, variances, instruction, expected_runs(flow, node));
     }

@@ -15,6 +15,7 @@ struct survey {
     bool has_loop;
     unsigned carried; // the values of one item that go round a loop
     unsigned global_accesses;
+    unsigned fetches; // from textures
     double own_work;
     double accesses;
     double shared_loads; // serve all the items at once
