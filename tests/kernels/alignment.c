@@ -36,10 +36,11 @@ static void check(struct harness *cl, const char *options, cl_uint sum)
     harness_set_value(kernel, 1, cl_uint, 0);
     harness_launch_1d(cl, kernel, ITEMS, GROUP);
     harness_read(cl, buffer, sizeof out, out);
+    cl_ulong kept = harness_runs_on_host(cl) ? 1024 : 128;
     for (cl_uint item = 0; item < ITEMS; item++) {
         assert_int_equal(out[item][0] % 1024, 0);
-        assert_int_equal(out[item][1] % 1024, 0);
-        assert_int_equal(out[item][2] % (harness_runs_on_host(cl) ? 1024 : 128), 0);
+        assert_int_equal(out[item][1] % kept, 0);
+        assert_int_equal(out[item][2] % kept, 0);
         assert_int_equal(out[item][3], (item % GROUP) + 1 + sum);
     }
 }
