@@ -228,12 +228,32 @@ static void only_row_walks_are_unrolled(void **state)
     assert_false(unroll_row_walks(test->kernel, &test->plan));
 }
 
+// One block of independent operations.
+static unsigned width_for_block(int operations)
+{
+    struct als_bytes text = {0};
+    als_bytes_printf(&text, "define void @k() {\n  %%x = call i32 @als.item.0()\n  %%y = mul i32 %%x, %%x\n");
+    for (int i = 0; i < operations; i++)
+        als_bytes_printf(&text, "  %%v%d = xor i32 %%y, %d\n", i, i);
+    als_bytes_printf(&text, "  ret void\n}\n");
+    struct ir_case *test = open_printed(&text);
+    return choose_gang(test->kernel, &test->plan, (struct polling){0}, &(struct als_cpu_needs){0}).width;
+}
+
+static void a_long_block_with_work_to_overlap_gets_one_register(void **state)
+{
+    (void)state;
+    assert_int_equal(width_for_block(500), 16);
+    assert_int_equal(width_for_block(1500), 8);
+}
+
 int run_gang_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_gang_fits_the_group),
         cmocka_unit_test(a_few_work_items_get_lanes_only_for_a_loop),
         cmocka_unit_test(a_huge_kernel_gets_lanes_only_on_request),
+        cmocka_unit_test(a_long_block_with_work_to_overlap_gets_one_register),
         cmocka_unit_test(a_sub_group_is_one_gang),
         cmocka_unit_test(only_whole_vector_code_stays_whole),
         cmocka_unit_test(lanes_beyond_the_group_are_guarded),

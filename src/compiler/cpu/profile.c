@@ -12,6 +12,8 @@
 #define LONG_CHAIN 40
 // It can start about this many while it waits for one.
 #define PARALLEL_OPERATIONS 3
+// A block of this many operations has about filled the cache of decoded instructions.
+#define LONG_BLOCK 1000
 // Work-items that start closer together than this have too little each for a vector loop.
 #define LONG_WALK_BYTES 256
 
@@ -118,6 +120,8 @@ static void profile_chains(struct profile *profile, const struct shapes *shapes,
     if (longest >= LONG_CHAIN && operations < PARALLEL_OPERATIONS * longest) {
         profile->chained += operations * expected_runs(&shapes->flow, node);
         profile->chain_bytes = peak > profile->chain_bytes ? peak : profile->chain_bytes;
+    } else if (operations >= LONG_BLOCK) {
+        profile->overlapped += operations * expected_runs(&shapes->flow, node);
     }
     map_free(&link_of);
     free(links);

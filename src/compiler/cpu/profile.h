@@ -21,6 +21,7 @@ struct profile {
     double looped;        // of those in any loop
     double chained;       // of those in long blocks where each must wait for the last
     double chain_bytes;   // that one lane holds at once in such a block
+    double overlapped;    // of those in very long blocks where they need not wait
     double carried_bytes; // by one lane around the heaviest loop
     size_t instructions;
     size_t scattered_sites; // of those, the accesses whose lanes have unrelated addresses
