@@ -160,6 +160,21 @@ static void class_tests_keep_their_meaning(void **state)
     als_bytes_free(&values);
 }
 
+static void a_wide_global_load_takes_its_lines_in_order(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_case("define void @k(ptr addrspace(1) %p, ptr addrspace(3) %q) {\n"
+                                     "  %wide = load <32 x i32>, ptr addrspace(1) %p\n"
+                                     "  %line = load <16 x i32>, ptr addrspace(1) %p\n"
+                                     "  %near = load <32 x i32>, ptr addrspace(3) %q\n"
+                                     "  store <32 x i32> %wide, ptr addrspace(3) %q\n  ret void\n}\n");
+    assert_true(order_lines(test->kernel));
+    assert_occurs("load volatile <16 x i32>", 2);
+    assert_occurs("%p, i64 64", 1);
+    assert_occurs("load <32 x i32>, ptr addrspace(3)", 1);
+    assert_false(order_lines(test->kernel));
+}
+
 int run_work_group_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -170,6 +185,7 @@ int run_work_group_tests(void)
         cmocka_unit_test(context_reaches_only_the_functions_that_ask),
         cmocka_unit_test(only_local_atomics_become_plain),
         cmocka_unit_test(masks_are_kept_wide),
+        cmocka_unit_test(a_wide_global_load_takes_its_lines_in_order),
         cmocka_unit_test(class_tests_keep_their_meaning),
     };
     return cmocka_run_group_tests_name("group passes", tests, NULL, close_case);

@@ -30,6 +30,7 @@ compiler_sources += files(
   'mark_idle_sides.c',
   'mark_yields.c',
   'merge_accesses.c',
+  'order_lines.c',
   'order_loops.c',
   'pass_context.c',
   'place_work_items.c',

@@ -281,6 +281,7 @@ static void form_work_group(struct stages *stages)
     choose_stores(stages);
     FOR_EACH_DEFINITION (function, stages->module) {
         expand_class_tests(function);
+        order_lines(function);
         if (stages->plan->gang.width > 1 && !stages->plan->machine->has_mask_registers)
             widen_masks(function, stages->plan->gang.width, stages->plan->machine->vector_bytes);
     }
