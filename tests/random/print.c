@@ -212,7 +212,8 @@ static void print_compound(const struct printer *printer, const struct statement
         return;
     }
     if (statement->kind == FOR) {
-        fputs("for (", file);
+        // Chosen by depth, which reducing a kernel does not change.
+        fputs(indent % 8 ? "_Pragma(\"unroll\") for (" : "for (", file);
         print_clause(printer, statement->start, "; ");
         print_expression(file, statement->value);
         fputs("; ", file);
