@@ -6,7 +6,14 @@ static inline real shifted_exp(real x, int shift)
 {
     real rounded = mad(x, M_LOG2E, EXPONENT_ROUNDER + shift);
     real r = subtract_ln2_multiple(x, rounded - (EXPONENT_ROUNDER + shift));
+    #if IS_DOUBLE
+    // As scale_by_rounded, with a shorter wait for the result.
+    real_bits first = bits_of(rounded) >> 1;
+    real scale = from_biased_exponent(first);
+    return mad(scale, narrow_expm1(r), scale) * from_biased_exponent(bits_of(rounded) - first);
+#else
     return scale_by_rounded(mad(mad(exp_curvature(r), r, 1), r, 1), rounded);
+#endif
 }
 
 OVERLOAD real exp(real x)

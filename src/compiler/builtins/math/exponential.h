@@ -35,6 +35,12 @@ static inline real exp_curvature(real r)
 #endif
 }
 
+// e^r - 1 for |r| <= ln 2 / 2.
+static inline real narrow_expm1(real r)
+{
+    return mad(r * r, exp_curvature(r), r);
+}
+
 // e^(x - n ln 2).
 ALWAYS_INLINE real reduced_exp_of_pair(struct pair x, real n)
 {
@@ -58,5 +64,5 @@ static inline real moderate_expm1(real x)
     real rounded = mad(x, M_LOG2E, ROUNDER + BIAS);
     real r = subtract_ln2_multiple(x, rounded - (ROUNDER + BIAS));
     real scale = from_biased_exponent(bits_of(rounded));
-    return mad(scale, mad(r * r, exp_curvature(r), r), scale - 1);
+    return mad(scale, narrow_expm1(r), scale - 1);
 }

@@ -47,8 +47,8 @@ struct log_series {
 
 ALWAYS_INLINE struct log_series begin_log_series(struct log_parts parts)
 {
-    real f = parts.fraction, inverse = 1 / (2 + f);
-    real s = f * inverse;
+    real f = parts.fraction, s = f / (2 + f);
+    real inverse = mad(s, REAL(-0.5), REAL(0.5)); // of 2 + f
     real s_tail = residual(mad(s, -2, f), s, f) * inverse;
     real whole = parts.exponent * LN2_HEAD, head = mad(s, 2, whole);
     real tail = mad(s_tail, mad(s * s, 2, 2), mad(s, 2, whole - head));

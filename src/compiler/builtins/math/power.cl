@@ -46,7 +46,8 @@ ALWAYS_INLINE real usual_power(real x, real y, bool takes_negative)
     product.tail = mad(y, logarithm.tail, product.tail);
     real rounded = mad(product.head + product.tail, M_LOG2E, ROUNDER + BIAS);
     real scale = from_biased_exponent(bits_of(rounded));
-    real power = reduced_exp_of_pair(product, rounded - (ROUNDER + BIAS)) * scale;
+    real n = rounded - (ROUNDER + BIAS);
+    real power = mad(scale, narrow_expm1(mad(n, -LN2_HEAD, product.head) + mad(n, -LN2_TAIL, product.tail)), scale);
     real reach = mad(y, y, 1);
     if (RARELY(!(mad(parts.exponent * parts.exponent, reach, reach) < 0x1p16))) {
         // Zeros are common in data, and the caller sees to squares.
