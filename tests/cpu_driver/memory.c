@@ -108,10 +108,23 @@ static void clears_with_any_pattern(void **state)
     rig_screen->resource_destroy(rig_screen, resource);
 }
 
+static void a_small_buffer_starts_as_zeros(void **state)
+{
+    (void)state;
+    static const char zeros[532];
+    for (int round = 0; round < 4; round++) {
+        struct als_pipe_resource *resource = create(sizeof zeros, NULL);
+        assert_memory_equal(resource->host_address, zeros, sizeof zeros);
+        memset(resource->host_address, 0xff, sizeof zeros);
+        rig_screen->resource_destroy(rig_screen, resource);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(buffers_are_aligned_and_staggered),
+        cmocka_unit_test(a_small_buffer_starts_as_zeros),
         cmocka_unit_test(host_memory_is_used_in_place),
         cmocka_unit_test(reads_and_writes_exactly_the_range),
         cmocka_unit_test(copies_boxes),

@@ -41,7 +41,9 @@ static char *allocate_from_heap(struct cpu_resource *resource, size_t size)
     bool staggered = size >= STAGGERED_SIZE;
     size_t alignment = staggered ? SMALL_PAGE : ALS_CPU_ALIGNMENT;
     size_t stagger = staggered ? next_stagger() % SMALL_PAGE : 0;
-    resource->allocation = malloc(alignment + stagger + size);
+    // Programs forget to clear their counters, since a GPU's new memory mostly holds zeros. In a small buffer
+    // that is cheap to forgive.
+    resource->allocation = staggered ? malloc(alignment + stagger + size) : calloc(1, alignment + size);
     return resource->allocation ? align_up(resource->allocation, alignment) + stagger : NULL;
 }
 

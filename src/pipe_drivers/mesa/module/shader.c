@@ -1,5 +1,6 @@
 #include "pipe_drivers/mesa/module/shader.h"
 
+#include "alsike/compiler/spirv_abi.h"
 #include "pipe_drivers/mesa/module/guard.h"
 #include "pipe_drivers/mesa/module/lower.h"
 #include "pipe_drivers/mesa/module/outline_stores.h"
@@ -69,8 +70,8 @@ static nir_shader *read_spirv(const struct mesa_device *device, const struct mes
         .constant_addr_format = OFFSET_FORMAT,
         .skip_os_break_in_debug_build = true,
     };
-    return spirv_to_nir(source->words, source->word_count, NULL, 0, MESA_SHADER_KERNEL, "main", &options,
-                        &device->nir_options);
+    return spirv_to_nir(source->words, source->word_count, NULL, 0, MESA_SHADER_KERNEL, ALS_SPIRV_ENTRY_NAME,
+                        &options, &device->nir_options);
 }
 
 static bool finalize(const struct mesa_device *device, nir_shader *nir)
