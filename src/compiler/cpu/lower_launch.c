@@ -5,7 +5,6 @@
 //     __als_global_id(0)       =>   als.origin.0() + als.item.0()
 //
 // What the variant promises becomes constants and ranges here.
-#include "compiler/bindings/surgery.h"
 #include "compiler/cpu/context.h"
 #include "compiler/cpu/launch_block.h"
 #include "compiler/cpu/passes.h"
@@ -27,9 +26,10 @@ static LLVMValueRef read_word(struct lowering *lowering, LLVMTypeRef type, uint6
                        type, offset);
 }
 
-static LLVMValueRef local_address(struct lowering *lowering, LLVMValueRef offset)
+static LLVMValueRef local_address(LLVMBuilderRef builder, uint64_t offset)
 {
-    return build_byte_offset(lowering->builder, build_context(lowering->builder, CONTEXT_LOCAL), offset);
+    return build_byte_offset(builder, build_context(builder, CONTEXT_LOCAL),
+                             integer(builder, 64, (int64_t)offset));
 }
 
 static uint64_t reserve_local(struct lowering *lowering, uint64_t size, uint64_t alignment)
@@ -56,8 +56,10 @@ static LLVMValueRef build_argument(struct lowering *lowering, LLVMValueRef param
 {
     LLVMBuilderRef builder = lowering->builder;
     LLVMTypeRef type = LLVMTypeOf(parameter);
-    if (argument->kind == ALS_ARGUMENT_LOCAL)
-        return local_address(lowering, read_word(lowering, integer_type(builder, 64), offset));
+    if (argument->kind == ALS_ARGUMENT_LOCAL) {
+        LLVMValueRef distance = read_word(lowering, integer_type(builder, 64), offset);
+        return build_byte_offset(builder, build_context(builder, CONTEXT_LOCAL), distance);
+    }
     if (argument->kind == ALS_ARGUMENT_SAMPLER) {
         LLVMValueRef bits = read_word(lowering, integer_type(builder, 32), offset);
         return is_pointer(type) ? LLVMBuildIntToPtr(builder, bits, type, "") : bits;
@@ -99,22 +101,7 @@ static void lower_local_variable(struct lowering *lowering, LLVMValueRef variabl
     uint64_t alignment = size >= 256 ? 64 : 1;
     if (LLVMPreferredAlignmentOfGlobal(layout, variable) > alignment)
         alignment = LLVMPreferredAlignmentOfGlobal(layout, variable);
-    LLVMValueRef offset = integer(lowering->builder, 64, (int64_t)reserve_local(lowering, size, alignment));
-
-    llvm_expand_constant_users(variable);
-    struct map addresses = {0};
-    FOR_EACH_USE (use, variable) {
-        if (!LLVMIsAInstruction(LLVMGetUser(use)))
-            continue;
-        LLVMValueRef function = function_of(LLVMGetUser(use));
-        if (!map_get(&addresses, function)) {
-            LLVMPositionBuilderBefore(lowering->builder,
-                                      first_instruction_from(LLVMGetEntryBasicBlock(function)));
-            map_put(&addresses, function, local_address(lowering, offset));
-        }
-        llvm_set_use(use, map_get(&addresses, function));
-    }
-    map_free(&addresses);
+    relocate_variable(variable, reserve_local(lowering, size, alignment), local_address);
 }
 
 static LLVMValueRef build_global_id(struct lowering *lowering, unsigned dimension)
@@ -178,7 +165,7 @@ static LLVMValueRef build_primitive(struct lowering *lowering, LLVMValueRef call
     if (strcmp(name, "program_variables") == 0)
         return read_word(lowering, type, offsetof(struct als_cpu_launch, program_variables));
     if (strcmp(name, "group_scratch") == 0)
-        return local_address(lowering, integer(builder, 64, (int64_t)lowering->scratch_offset));
+        return local_address(builder, lowering->scratch_offset);
     if (strcmp(name, "sub_group_size") == 0)
         return integer(builder, 32, sub_group_size(lowering->plan));
     if (strcmp(name, "sub_group_lane") == 0)

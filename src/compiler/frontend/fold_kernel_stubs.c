@@ -8,6 +8,7 @@
 // substitute: it folds a division by zero away before guard_division sees it.
 #include "compiler/bindings/debug_info.h"
 #include "compiler/frontend/passes.h"
+#include "compiler/ir/build.h"
 #include "compiler/portable/attributes.h"
 
 #include <llvm-c/DebugInfo.h>
@@ -45,7 +46,7 @@ static bool fold(LLVMModuleRef module, LLVMValueRef body)
     }
     LLVMSetValueName2(body, name, length);
     LLVMSetFunctionCallConv(body, LLVMSPIRKERNELCallConv);
-    remove_attribute(body, "alwaysinline");
+    clear_attribute(body, WHOLE_FUNCTION, "alwaysinline");
     if (LLVMGetSubprogram(body))
         llvm_clear_linkage_name(LLVMGetSubprogram(body));
     free(name);

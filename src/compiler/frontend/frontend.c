@@ -3,6 +3,7 @@
 #include "compiler/builtins/choose_own_forms.h"
 #include "compiler/frontend/inputs.h"
 #include "compiler/frontend/passes.h"
+#include "compiler/ir/build.h"
 #include "compiler/ir/pipeline.h"
 #include "compiler/portable/attributes.h"
 #include "compiler/portable/modules.h"
@@ -13,11 +14,11 @@
 
 static void forbid_optimisation(LLVMValueRef function)
 {
-    remove_attribute(function, "alwaysinline");
-    remove_attribute(function, "minsize");
-    remove_attribute(function, "optsize");
-    add_attribute(function, "noinline");
-    add_attribute(function, "optnone");
+    clear_attribute(function, WHOLE_FUNCTION, "alwaysinline");
+    clear_attribute(function, WHOLE_FUNCTION, "minsize");
+    clear_attribute(function, WHOLE_FUNCTION, "optsize");
+    set_attribute(function, WHOLE_FUNCTION, "noinline", 0);
+    set_attribute(function, WHOLE_FUNCTION, "optnone", 0);
 }
 
 static void record_number(LLVMValueRef kernel, const char *name, int number)

@@ -8,6 +8,7 @@
 // constant stays where it is, for the optimiser to read, unless it holds the address of something in the
 // block or the block holds its address. The new kernel ends by running the constructors of C++ objects.
 #include "compiler/frontend/passes.h"
+#include "compiler/ir/build.h"
 #include "compiler/ir/map.h"
 #include "compiler/portable/attributes.h"
 
@@ -228,7 +229,7 @@ static void add_initializer(struct lowering *lowering, LLVMValueRef constructors
     LLVMValueRef kernel = LLVMAddFunction(lowering->module, INITIALIZER_NAME,
                                           LLVMFunctionType(LLVMVoidTypeInContext(context), NULL, 0, false));
     LLVMSetFunctionCallConv(kernel, LLVMSPIRKERNELCallConv);
-    add_attribute(kernel, "nounwind");
+    set_attribute(kernel, WHOLE_FUNCTION, "nounwind", 0);
     LLVMPositionBuilderAtEnd(lowering->builder, LLVMAppendBasicBlockInContext(context, kernel, ""));
     LLVMSetCurrentDebugLocation2(lowering->builder, NULL);
     LLVMBuildMemSet(lowering->builder, build_address(lowering, 0),

@@ -209,8 +209,8 @@ static bool find_overload(LLVMValueRef function, struct signature *signature, ch
     return search(signature, 0, name, &budget);
 }
 
-static LLVMValueRef build_call(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
-                               LLVMValueRef *arguments, unsigned count)
+static LLVMValueRef call_by_name(LLVMBuilderRef builder, const char *name, LLVMTypeRef result,
+                                 LLVMValueRef *arguments, unsigned count)
 {
     LLVMModuleRef module = LLVMGetGlobalParent(LLVMGetBasicBlockParent(LLVMGetInsertBlock(builder)));
     LLVMTypeRef parameters[MAX_PARAMETERS];
@@ -235,8 +235,8 @@ static LLVMValueRef convert(LLVMBuilderRef builder, LLVMValueRef argument, const
     if (LLVMGetTypeKind(LLVMTypeOf(argument)) != LLVMIntegerTypeKind)
         return argument;
     if (strcmp(wanted->element, "11ocl_sampler") == 0)
-        return build_call(builder, SAMPLER_INITIALIZER, LLVMPointerTypeInContext(context, SPACE_CONSTANT),
-                          &argument, 1);
+        return call_by_name(builder, SAMPLER_INITIALIZER, LLVMPointerTypeInContext(context, SPACE_CONSTANT),
+                            &argument, 1);
     const char *code = find_integer_code(wanted);
     if (!code)
         return argument;
@@ -261,7 +261,8 @@ static bool resolve(LLVMBuilderRef builder, LLVMValueRef function)
         LLVMValueRef arguments[MAX_PARAMETERS];
         for (unsigned i = 0; i < signature.count; i++)
             arguments[i] = convert(builder, LLVMGetOperand(call, i), &signature.parameters[i]);
-        LLVMReplaceAllUsesWith(call, build_call(builder, name, LLVMTypeOf(call), arguments, signature.count));
+        LLVMReplaceAllUsesWith(call,
+                               call_by_name(builder, name, LLVMTypeOf(call), arguments, signature.count));
         LLVMInstructionEraseFromParent(call);
     }
     if (!LLVMGetFirstUse(function))

@@ -85,3 +85,23 @@ LLVMValueRef drop_parameters(LLVMValueRef kernel)
     LLVMDeleteFunction(kernel);
     return bare;
 }
+
+void relocate_variable(LLVMValueRef variable, uint64_t offset,
+                       LLVMValueRef (*build_address)(LLVMBuilderRef builder, uint64_t offset))
+{
+    llvm_expand_constant_users(variable);
+    LLVMBuilderRef builder = create_builder(variable);
+    struct map addresses = {0};
+    FOR_EACH_USE (use, variable) {
+        if (!LLVMIsAInstruction(LLVMGetUser(use)))
+            continue;
+        LLVMValueRef function = function_of(LLVMGetUser(use));
+        if (!map_get(&addresses, function)) {
+            LLVMPositionBuilderBefore(builder, first_instruction_from(LLVMGetEntryBasicBlock(function)));
+            map_put(&addresses, function, build_address(builder, offset));
+        }
+        llvm_set_use(use, map_get(&addresses, function));
+    }
+    map_free(&addresses);
+    LLVMDisposeBuilder(builder);
+}

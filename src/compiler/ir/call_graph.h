@@ -4,6 +4,8 @@
 #include "compiler/ir/map.h"
 #include "compiler/ir/walk.h"
 
+#include <stdint.h>
+
 // The defined functions that `root` reaches, each after all that it calls; the root comes last.
 value_list callees_first(LLVMValueRef root);
 
@@ -21,3 +23,6 @@ LLVMValueRef append_parameters(LLVMValueRef function, const LLVMTypeRef *types, 
 // Replaces a kernel that no longer uses its parameters by a convergent function that has none, with the same
 // name and body and no other attribute.
 LLVMValueRef drop_parameters(LLVMValueRef kernel);
+// Makes each function that uses a variable work out its address on entry, from its offset in some block.
+void relocate_variable(LLVMValueRef variable, uint64_t offset,
+                       LLVMValueRef (*build_address)(LLVMBuilderRef builder, uint64_t offset));

@@ -1,19 +1,7 @@
-// Attributes by name, and calls to primitives.
+// Marks on functions, and calls to primitives.
 #pragma once
 
-#include "compiler/ir/walk.h"
-
-static inline void add_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMContextRef context = LLVMGetTypeContext(LLVMTypeOf(function));
-    LLVMAddAttributeAtIndex(function, LLVMAttributeFunctionIndex,
-                            LLVMCreateEnumAttribute(context, attribute_kind(name), 0));
-}
-
-static inline void remove_attribute(LLVMValueRef function, const char *name)
-{
-    LLVMRemoveEnumAttributeAtIndex(function, LLVMAttributeFunctionIndex, attribute_kind(name));
-}
+#include "compiler/ir/build.h"
 
 // A mark is a string attribute of a function, with the value "true".
 static inline void set_mark(LLVMValueRef function, const char *name)
@@ -48,9 +36,9 @@ static inline LLVMValueRef build_pure_primitive(LLVMBuilderRef builder, const ch
     if (!function) {
         function = LLVMAddFunction(module, name, type);
         LLVMSetFunctionCallConv(function, LLVMSPIRFUNCCallConv);
-        add_attribute(function, "memory"); // with no bits set: memory(none)
-        add_attribute(function, "nounwind");
-        add_attribute(function, "willreturn");
+        set_attribute(function, WHOLE_FUNCTION, "memory", 0); // with no bits set: memory(none)
+        set_attribute(function, WHOLE_FUNCTION, "nounwind", 0);
+        set_attribute(function, WHOLE_FUNCTION, "willreturn", 0);
     }
     LLVMValueRef call = LLVMBuildCall2(builder, type, function, &argument, argument != NULL, "");
     LLVMSetInstructionCallConv(call, LLVMGetFunctionCallConv(function));

@@ -5,7 +5,6 @@
 //     __als_global_id(0)       =>   ptx.index.x() + the global offset
 //
 // An image becomes the offset of its descriptor in the launch block.
-#include "compiler/bindings/surgery.h"
 #include "compiler/ir/build.h"
 #include "compiler/ir/call_graph.h"
 #include "compiler/ptx/launch_block.h"
@@ -25,10 +24,10 @@ struct lowering {
     uint32_t scratch_offset;
 };
 
-static LLVMValueRef local_address(LLVMBuilderRef builder, uint32_t offset)
+static LLVMValueRef local_address(LLVMBuilderRef builder, uint64_t offset)
 {
     return build_byte_offset(builder, ptx_build_place(builder, PLACE_LOCAL_MEMORY),
-                             integer(builder, 64, offset));
+                             integer(builder, 64, (int64_t)offset));
 }
 
 static uint32_t reserve_local(struct ptx_plan *plan, uint64_t size, uint32_t alignment)
@@ -36,23 +35,6 @@ static uint32_t reserve_local(struct ptx_plan *plan, uint64_t size, uint32_t ali
     uint32_t offset = (uint32_t)round_up(plan->own_local_bytes, alignment);
     plan->own_local_bytes = offset + (uint32_t)size;
     return offset;
-}
-
-static void lower_local_variable(LLVMBuilderRef builder, LLVMValueRef variable, uint32_t offset)
-{
-    llvm_expand_constant_users(variable);
-    struct map addresses = {0};
-    FOR_EACH_USE (use, variable) {
-        if (!LLVMIsAInstruction(LLVMGetUser(use)))
-            continue;
-        LLVMValueRef function = function_of(LLVMGetUser(use));
-        if (!map_get(&addresses, function)) {
-            LLVMPositionBuilderBefore(builder, first_instruction_from(LLVMGetEntryBasicBlock(function)));
-            map_put(&addresses, function, local_address(builder, offset));
-        }
-        llvm_set_use(use, map_get(&addresses, function));
-    }
-    map_free(&addresses);
 }
 
 // The most aligned come first, so that little is lost between them.
@@ -71,8 +53,7 @@ static void lower_local_variables(struct lowering *lowering, LLVMModuleRef modul
             if (size >= LARGE_VARIABLE_BYTES && alignment < PTX_WIDEST_ACCESS)
                 alignment = PTX_WIDEST_ACCESS;
             if (alignment == turn || (turn == ALS_PTX_LOCAL_ALIGNMENT && alignment > turn))
-                lower_local_variable(lowering->builder, variable,
-                                     reserve_local(lowering->plan, size, alignment));
+                relocate_variable(variable, reserve_local(lowering->plan, size, alignment), local_address);
         }
     }
     reserve_local(lowering->plan, 0, ALS_PTX_LOCAL_ALIGNMENT);
