@@ -6,6 +6,7 @@ util = declare_dependency(
       'dump.c',
       'escape.c',
       'printf_directive.c',
+      'stream_copy.c',
       'thread.c',
       'trace.c',
       'trace_file.c',

@@ -70,6 +70,25 @@ static void reads_and_writes_exactly_the_range(void **state)
     rig_screen->resource_destroy(rig_screen, resource);
 }
 
+static void a_copy_beyond_the_caches_keeps_to_its_range(void **state)
+{
+    (void)state;
+    size_t size = (2 * rig_screen->caps->cache_bytes) + 4099;
+    struct als_pipe_resource *source = create(size, NULL);
+    struct als_pipe_resource *destination = create(size + 6, NULL);
+    unsigned char *from = source->host_address;
+    unsigned char *to = destination->host_address;
+    for (size_t i = 0; i < size; i++)
+        from[i] = (uint32_t)i * 2654435761U >> 24;
+    memset(to, '-', size + 6);
+    rig_context->write(rig_context, destination, 3, from, size);
+    assert_memory_equal(to, "---", 3);
+    assert_true(memcmp(to + 3, from, size) == 0);
+    assert_memory_equal(to + 3 + size, "---", 3);
+    rig_screen->resource_destroy(rig_screen, source);
+    rig_screen->resource_destroy(rig_screen, destination);
+}
+
 static void copies_boxes(void **state)
 {
     (void)state;
@@ -127,6 +146,7 @@ int main(void)
         cmocka_unit_test(a_small_buffer_starts_as_zeros),
         cmocka_unit_test(host_memory_is_used_in_place),
         cmocka_unit_test(reads_and_writes_exactly_the_range),
+        cmocka_unit_test(a_copy_beyond_the_caches_keeps_to_its_range),
         cmocka_unit_test(copies_boxes),
         cmocka_unit_test(clears_with_any_pattern),
     };

@@ -1,14 +1,16 @@
 // Copies and clears. One core cannot fill the memory bus, so the big ones are shared out.
 
+#include "alsike/pipe/screen.h"
 #include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/cpu/context.h"
+#include "util/stream_copy.h"
 
 #include <string.h>
 
 enum {
     BLOCK = 4096,
     BYTES_PER_THREAD = 512 << 10,
-    // Few, because the C library goes round the caches only for long copies.
+    // Few, because the C library goes round the caches only for long runs.
     CHUNKS_PER_THREAD = 2,
 };
 
@@ -29,6 +31,7 @@ struct linear_copy {
     char *to;
     const char *from;
     size_t size;
+    bool outgrows_caches; // which the C library cannot tell from one chunk
 };
 
 static void copy_blocks(const struct job *job, const struct arena *arena, uint64_t first, uint64_t count)
@@ -36,7 +39,11 @@ static void copy_blocks(const struct job *job, const struct arena *arena, uint64
     (void)arena;
     const struct linear_copy *copy = (const struct linear_copy *)job;
     size_t offset = first * BLOCK;
-    memcpy(copy->to + offset, copy->from + offset, smaller(count * BLOCK, copy->size - offset));
+    size_t size = smaller(count * BLOCK, copy->size - offset);
+    if (copy->outgrows_caches)
+        als_stream_copy(copy->to + offset, copy->from + offset, size);
+    else
+        memcpy(copy->to + offset, copy->from + offset, size);
 }
 
 static enum als_pipe_status copy_bytes(struct als_pipe_context *context, char *to, const char *from,
@@ -50,6 +57,7 @@ static enum als_pipe_status copy_bytes(struct als_pipe_context *context, char *t
         return ALS_PIPE_OK;
     }
     struct linear_copy copy = {{copy_blocks, .count = divide_up(size, BLOCK)}, to, from, size};
+    copy.outgrows_caches = size / 2 > context->screen->caps->cache_bytes;
     run_transfer(context, &copy.job, size);
     return ALS_PIPE_OK;
 }

@@ -1,9 +1,8 @@
 #include "pipe_drivers/nvidia/box.h"
 
+#include "util/stream_copy.h"
+
 #include <string.h>
-#ifdef __SSE2__
-#include <emmintrin.h>
-#endif
 
 #define MAX_PITCH INT32_MAX
 
@@ -64,26 +63,6 @@ cuda_result record_box_copy(cuda_stream stream, struct box_place to, struct box_
     return result;
 }
 
-static void copy_past_cache(char *to, const char *from, size_t size)
-{
-#ifdef __SSE2__
-    enum {
-        LINE = 64
-    };
-    size_t head = -(uintptr_t)to % LINE, done = head;
-    if (size >= (size_t)64 * LINE) {
-        memcpy(to, from, head);
-        for (; done + LINE <= size; done += LINE)
-            for (size_t i = done; i < done + LINE; i += sizeof(__m128i))
-                _mm_stream_si128((__m128i *)(to + i), _mm_loadu_si128((const __m128i *)(from + i)));
-        _mm_sfence();
-        memcpy(to + done, from + done, size - done);
-        return;
-    }
-#endif
-    memcpy(to, from, size);
-}
-
 void copy_host_box(struct box_place to, struct box_place from, const size_t extent[3], bool passes_cache)
 {
     for (size_t z = 0; z < extent[2]; z++) {
@@ -91,7 +70,7 @@ void copy_host_box(struct box_place to, struct box_place from, const size_t exte
             char *row = (char *)box_within(to, 0, y, z).address;
             const char *source = (const char *)box_within(from, 0, y, z).address;
             if (passes_cache)
-                copy_past_cache(row, source, extent[0]);
+                als_stream_copy(row, source, extent[0]);
             else
                 memcpy(row, source, extent[0]);
         }
