@@ -175,6 +175,24 @@ static void a_wide_global_load_takes_its_lines_in_order(void **state)
     assert_false(order_lines(test->kernel));
 }
 
+static void only_a_long_block_is_cut_and_after_its_variables(void **state)
+{
+    (void)state;
+    for (int stores = 4000; stores <= 8500; stores += 4500) {
+        struct als_bytes text = {0};
+        als_bytes_printf(&text, "define void @k() {\n");
+        for (int i = 0; i < stores; i++)
+            als_bytes_printf(&text, "  store i32 %d, ptr @n\n%s", i,
+                             i == 2000 ? "  %late = alloca i32\n" : "");
+        als_bytes_printf(&text, "  ret void\n}\n");
+        struct ir_case *test = open_printed(&text);
+        assert_int_equal(split_long_blocks(test->kernel), stores > 4000);
+        assert_occurs("br label", stores > 4000 ? 6 : 0);
+        assert_ptr_equal(LLVMGetInstructionParent(named_value(test->kernel, "late")),
+                         LLVMGetEntryBasicBlock(test->kernel));
+    }
+}
+
 int run_work_group_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -185,6 +203,7 @@ int run_work_group_tests(void)
         cmocka_unit_test(context_reaches_only_the_functions_that_ask),
         cmocka_unit_test(only_local_atomics_become_plain),
         cmocka_unit_test(masks_are_kept_wide),
+        cmocka_unit_test(only_a_long_block_is_cut_and_after_its_variables),
         cmocka_unit_test(a_wide_global_load_takes_its_lines_in_order),
         cmocka_unit_test(class_tests_keep_their_meaning),
     };

@@ -43,6 +43,7 @@ compiler_sources += files(
   'scatter_gather.c',
   'shapes.c',
   'shorten_regions.c',
+  'split_long_blocks.c',
   'split_long_function.c',
   'stages.c',
   'stream_stores.c',

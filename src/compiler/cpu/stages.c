@@ -284,6 +284,7 @@ static void form_work_group(struct stages *stages)
         order_lines(function);
         if (stages->plan->gang.width > 1 && !stages->plan->machine->has_mask_registers)
             widen_masks(function, stages->plan->gang.width, stages->plan->machine->vector_bytes);
+        split_long_blocks(function);
     }
 }
 
