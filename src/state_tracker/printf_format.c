@@ -61,6 +61,13 @@ static uint64_t extend(uint64_t bits, unsigned bytes, bool is_signed)
     return is_signed ? (bits ^ sign) - sign : bits;
 }
 
+// Khronos's function shifts the sign out of an int, which is undefined.
+static float half_value(cl_half bits)
+{
+    float size = cl_half_to_float(bits & INT16_MAX);
+    return bits > INT16_MAX ? -size : size;
+}
+
 static double real_value(const struct item *item, uint64_t bits)
 {
     union {
@@ -71,7 +78,7 @@ static double real_value(const struct item *item, uint64_t bits)
     if (item->head.kind == ALS_PRINTF_INTEGER)
         return (double)(int64_t)extend(bits, item->head.element_bytes, true);
     if (item->head.element_bytes == 2)
-        return cl_half_to_float((cl_half)bits);
+        return half_value((cl_half)bits);
     return item->head.element_bytes == 4 ? value.as_float : value.as_double;
 }
 
