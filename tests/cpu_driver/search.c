@@ -3,24 +3,45 @@
 #include "cpu_driver/rig.h"
 #include "pipe_drivers/cpu/duel.h"
 #include "pipe_drivers/cpu/grid.h"
-#include "util/clock.h"
 
 #include <stdatomic.h>
 #include <string.h>
+#include <time.h>
 
 enum {
     GROUPS = 200,
     MAX_LAUNCHES = 2000,
+    STALL_NANOSECONDS = 20000000,
 };
 
 static atomic_uint groups_run[4];
+static atomic_bool stalls[4]; // whether the next call of that code is held up
+
+// The work is pretended, and moves the clocks on, so that the verdicts do not depend on the machine's load.
+static _Thread_local uint64_t thread_nanoseconds;
+static _Atomic uint64_t all_nanoseconds;
+
+int __real_clock_gettime(clockid_t clock, struct timespec *now);
+// NOLINTNEXTLINE(misc-use-internal-linkage): the linker must see it.
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now);
+
+int __wrap_clock_gettime(clockid_t clock, struct timespec *now)
+{
+    int result = __real_clock_gettime(clock, now);
+    uint64_t nanoseconds = clock == CLOCK_THREAD_CPUTIME_ID
+                               ? thread_nanoseconds
+                               : ((uint64_t)now->tv_sec * 1000000000) + now->tv_nsec + all_nanoseconds;
+    *now = (struct timespec){(time_t)(nanoseconds / 1000000000), (long)(nanoseconds % 1000000000)};
+    return result;
+}
 
 static void work(unsigned kind, uint64_t count, uint64_t microseconds)
 {
     groups_run[kind] += count;
-    uint64_t end = als_read_clock(CLOCK_THREAD_CPUTIME_ID) + (count * microseconds * 1000);
-    while (als_read_clock(CLOCK_THREAD_CPUTIME_ID) < end) {
-    }
+    uint64_t nanoseconds =
+        (count * microseconds * 1000) + (atomic_exchange(&stalls[kind], false) ? STALL_NANOSECONDS : 0);
+    thread_nanoseconds += nanoseconds;
+    all_nanoseconds += nanoseconds;
 }
 
 #define ENTRY(name, kind, microseconds)                                                                      \
@@ -110,6 +131,20 @@ static void the_fastest_build_is_found_guarded_and_remembered(void **state)
     rig_close(&kernel);
 }
 
+// A thread's clock runs on through page faults, interrupts and a hypervisor's use of the core.
+static void one_stall_does_not_cost_the_fastest_build(void **state)
+{
+    (void)state;
+    for (unsigned kind = FASTER; kind <= FASTEST; kind++) {
+        struct rig_kernel kernel = tunable();
+        rig_open(&kernel);
+        stalls[kind] = true;
+        settle_on(&kernel, FASTEST, 7);
+        assert_false(stalls[kind]);
+        rig_close(&kernel);
+    }
+}
+
 static void an_argument_that_changes_is_not_built_in(void **state)
 {
     (void)state;
@@ -162,6 +197,19 @@ static void only_a_real_lead_wins_a_duel(void **state)
     assert_int_equal(fight(1, alternating), CHALLENGER_LOSES);
 }
 
+static void a_relieved_challenger_has_one_more_turn_if_launches_are_short(void **state)
+{
+    (void)state;
+    struct duel duel = {0};
+    record_launch(&duel, 100, 1000000);
+    assert_int_equal(record_relief(&duel, 100, 4000000), UNDECIDED);
+    assert_int_equal(record_relief(&duel, 100, 4000000), CHALLENGER_LOSES);
+
+    duel = (struct duel){0};
+    record_launch(&duel, 100, 100000000);
+    assert_int_equal(record_relief(&duel, 100, 400000000), CHALLENGER_LOSES);
+}
+
 static void tiles_cover_each_group_once(void **state)
 {
     (void)state;
@@ -189,8 +237,10 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_fastest_build_is_found_guarded_and_remembered),
+        cmocka_unit_test(one_stall_does_not_cost_the_fastest_build),
         cmocka_unit_test(an_argument_that_changes_is_not_built_in),
         cmocka_unit_test(only_a_real_lead_wins_a_duel),
+        cmocka_unit_test(a_relieved_challenger_has_one_more_turn_if_launches_are_short),
         cmocka_unit_test(tiles_cover_each_group_once),
     };
     return cmocka_run_group_tests(tests, rig_set_up, rig_tear_down);

@@ -43,3 +43,13 @@ enum verdict record_launch(struct duel *duel, float items, uint64_t nanoseconds)
                ? CHALLENGER_WINS
                : UNDECIDED;
 }
+
+// A thread's clock runs on through page faults and a hypervisor's use of the core, which can outlast a short
+// launch. So the first relief in one only loses the pair.
+enum verdict record_relief(struct duel *duel, float items, uint64_t nanoseconds)
+{
+    if (duel->reliefs++ == 0 && duel->champion_cost * items < LONG_NANOSECONDS)
+        return record_launch(duel, items, nanoseconds);
+    duel->ratio = (float)nanoseconds / items / duel->champion_cost;
+    return CHALLENGER_LOSES;
+}

@@ -15,6 +15,8 @@ struct duel {
     unsigned launches;
     unsigned wins;
     unsigned losses;
+    unsigned reliefs;
+
     float first_items; // of the pair's first launch
     float first_cost;
     float champion_cost; // in its last launch: processor nanoseconds for each work-item
@@ -23,3 +25,5 @@ struct duel {
 
 bool is_challengers_turn(const struct duel *duel);
 enum verdict record_launch(struct duel *duel, float items, uint64_t nanoseconds);
+// For a launch that the challenger was too slow to finish.
+enum verdict record_relief(struct duel *duel, float items, uint64_t nanoseconds);

@@ -221,15 +221,15 @@ void end_attempt(const struct attempt *attempt, struct version *version, const s
     struct search *search = version->search;
     search->credit += (int64_t)(als_nanoseconds() - attempt->began);
     enum verdict verdict = UNDECIDED;
-    if (attempt->is_timed && has_run)
-        verdict =
-            record_launch(&search->duel, count_grid_items(&launch->grid), attempt->processor_nanoseconds);
+    float items = count_grid_items(&launch->grid);
+    if (attempt->fell_back)
+        verdict = record_relief(&search->duel, items, attempt->processor_nanoseconds);
+    else if (attempt->is_timed && has_run)
+        verdict = record_launch(&search->duel, items, attempt->processor_nanoseconds);
     // Scalar code would leave the later steps nothing to change.
     if (search->challenger && cpu_settings()->tuning == TUNING_EACH)
         verdict = version->step == STEP_SCALAR_CODE ? CHALLENGER_LOSES : CHALLENGER_WINS;
-    if (attempt->fell_back)
-        search->duel.ratio = 2;
-    if (attempt->fell_back || (search->challenger && !has_run))
+    if (search->challenger && !has_run)
         verdict = CHALLENGER_LOSES;
     if (search->challenger && verdict != UNDECIDED)
         finish_step(version, kernel, verdict == CHALLENGER_WINS);
