@@ -8,7 +8,7 @@ test('cpu_machine',
   kwargs: test_defaults)
 
 foreach name : ['foresight', 'launches', 'memory', 'search', 'settings', 'sizes', 'versions']
-    wraps = name == 'search' ? ['-Wl,--wrap=clock_gettime'] : []
+  wraps = name == 'search' ? ['-Wl,--wrap=clock_gettime'] : []
   test('cpu_' + name, executable(name, name + '.c', 'rig.c', dependencies: cpu_driver, link_args: wraps),
     suite: 'library', kwargs: test_defaults)
 endforeach
