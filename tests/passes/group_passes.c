@@ -175,6 +175,29 @@ static void a_wide_global_load_takes_its_lines_in_order(void **state)
     assert_false(order_lines(test->kernel));
 }
 
+static void offsets_leave_a_vector_in_pairs_unless_they_are_only_stored(void **state)
+{
+    (void)state;
+    for (int is_offset = 0; is_offset <= 1; is_offset++) {
+        struct als_bytes text = {0};
+        als_bytes_printf(&text, "define void @k(ptr %%p) {\n  %%v = load <8 x i32>, ptr %%p\n");
+        for (int i = 0; i < 8; i++) {
+            als_bytes_printf(&text, "  %%e%d = extractelement <8 x i32> %%v, i32 %d\n", i, i);
+            if (is_offset)
+                als_bytes_printf(&text, "  %%a%d = getelementptr i8, ptr %%p, i32 %%e%d\n", i, i);
+            else
+                als_bytes_printf(&text, "  store i32 %%e%d, ptr %%p\n", i);
+        }
+        als_bytes_printf(&text, "  ret void\n}\n");
+        struct ir_case *test = open_printed(&text);
+        assert_int_equal(unpack_through_stack(test->kernel, 32), is_offset);
+        assert_occurs("extractelement", is_offset ? 0 : 8);
+        assert_occurs("store volatile <8 x i32>", is_offset);
+        assert_occurs("load i64", 4 * is_offset);
+        assert_occurs("lshr i64", 4 * is_offset);
+    }
+}
+
 static void only_a_long_block_is_cut_and_after_its_variables(void **state)
 {
     (void)state;
@@ -203,6 +226,7 @@ int run_work_group_tests(void)
         cmocka_unit_test(context_reaches_only_the_functions_that_ask),
         cmocka_unit_test(only_local_atomics_become_plain),
         cmocka_unit_test(masks_are_kept_wide),
+        cmocka_unit_test(offsets_leave_a_vector_in_pairs_unless_they_are_only_stored),
         cmocka_unit_test(only_a_long_block_is_cut_and_after_its_variables),
         cmocka_unit_test(a_wide_global_load_takes_its_lines_in_order),
         cmocka_unit_test(class_tests_keep_their_meaning),

@@ -127,6 +127,13 @@ class Outputs(ScratchCase):
             self.assertRegex(text, pattern)
             self.assertIn("\ndifferences:", text)
 
+    def test_spilled_registers_are_aligned(self):
+        source = self.write("waves.cl", "kernel void k(global float *p) { p += get_global_id(0); *p = sin(*p) * cos(*p); }")
+        for arch, size in [("avx2", 32), ("avx512", 64)]:
+            text = self.compile("--emit=asm", f"--arch={arch}", "--width=64", source)
+            self.assertRegex(text, rf"vmov(aps|dqa).*{size}-byte Spill")
+            self.assertNotRegex(text, rf"vmov(ups|dqu).*{size}-byte Spill")
+
     def test_ptx(self):
         text = self.compile("--emit=ptx", "--arch=sm_80", "--kernel=block_sums", EXAMPLES)
         self.assertIn(".target sm_80", text)

@@ -154,6 +154,7 @@ static inline uint64_t als_cpu_gang_count(const struct als_cpu_needs *needs, con
 }
 
 // Runs `count` work-groups, at least one, from `first` on; groups are numbered with dimension 0 fastest.
+// Unless the code has checks, the stack is aligned to ALS_CPU_ALIGNMENT at the call.
 typedef void als_cpu_entry(const struct als_cpu_launch *launch, const struct als_cpu_arena *arena,
                            uint64_t first, uint64_t count);
 

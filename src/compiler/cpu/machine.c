@@ -17,6 +17,8 @@
                 "+fast-variable-crosslane-shuffle"
 #define X86_LEVEL_4 X86_LEVEL_3 ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl"
 
+#define USUAL_STACK_ALIGNMENT 16
+
 void machine_initialise_targets(void)
 {
     LLVMInitializeX86TargetInfo();
@@ -132,4 +134,14 @@ void machine_adopt(const struct machine *machine, LLVMModuleRef module)
         if (!LLVMIsDeclaration(function))
             adopt_function(function);
     }
+}
+
+void machine_assume_aligned_stack(const struct machine *machine, LLVMModuleRef module)
+{
+    static const char flag[] = "override-stack-alignment";
+    if (machine->vector_bytes <= USUAL_STACK_ALIGNMENT)
+        return;
+    LLVMTypeRef word = LLVMInt32TypeInContext(LLVMGetModuleContext(module));
+    LLVMAddModuleFlag(module, LLVMModuleFlagBehaviorError, flag, strlen(flag),
+                      LLVMValueAsMetadata(LLVMConstInt(word, machine->vector_bytes, false)));
 }

@@ -27,6 +27,10 @@ void machine_close(struct machine *machine);
 // again after adding functions.
 void machine_adopt(const struct machine *machine, LLVMModuleRef module);
 
+// Promises that the stack is aligned for a whole register. Otherwise spilled ones lie across cache lines, or
+// aligning them takes a register. The machine keeps what it finds when it first runs a pass.
+void machine_assume_aligned_stack(const struct machine *machine, LLVMModuleRef module);
+
 // Generates code and links it, with whatever run-time support LLVM calls for (memcpy, half conversions), into
 // a shared object without undefined symbols. Standard output must be open; it is borrowed meanwhile.
 bool machine_emit(const struct machine *machine, LLVMModuleRef module, struct als_bytes *object,

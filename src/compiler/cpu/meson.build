@@ -47,6 +47,7 @@ compiler_sources += files(
   'split_long_function.c',
   'stages.c',
   'stream_stores.c',
+  'unpack_through_stack.c',
   'unroll_row_walks.c',
   'vectorize.c',
   'version_branches.c',

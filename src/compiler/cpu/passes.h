@@ -62,4 +62,5 @@ value_list find_streaming_stores(LLVMModuleRef module, const struct plan *plan);
 void stream_stores(LLVMValueRef entry, const value_list *stores, const struct plan *plan);
 bool order_lines(LLVMValueRef function);
 bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes);
+bool unpack_through_stack(LLVMValueRef function, unsigned register_bytes);
 bool split_long_blocks(LLVMValueRef function);

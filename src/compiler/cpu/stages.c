@@ -284,6 +284,8 @@ static void form_work_group(struct stages *stages)
         order_lines(function);
         if (stages->plan->gang.width > 1 && !stages->plan->machine->has_mask_registers)
             widen_masks(function, stages->plan->gang.width, stages->plan->machine->vector_bytes);
+        if (stages->plan->machine->architecture == ALS_CPU_X86_64)
+            unpack_through_stack(function, stages->plan->machine->vector_bytes);
         split_long_blocks(function);
     }
 }
@@ -326,6 +328,8 @@ void compile_work_group(LLVMModuleRef module, struct plan *plan, struct stage_ob
     if (for_debugger) {
         compile_for_debugger(stages.kernel, plan, &stages.needs);
     } else {
+        if (!plan->variant->checks)
+            machine_assume_aligned_stack(plan->machine, module);
         normalise(&stages);
         specialise(&stages);
         form_gang(&stages);
