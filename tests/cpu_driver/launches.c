@@ -21,6 +21,8 @@
 #define UNDER_THREAD_SANITIZER 0
 #endif
 
+#define LARGE_BYTES (64 << 20)
+
 // Adds 1 to the byte of each work-item.
 static void count_visits(const struct als_cpu_launch *launch, const struct als_cpu_arena *arena,
                          uint64_t first, uint64_t count)
@@ -52,7 +54,7 @@ static bool visits_each_once(struct als_pipe_context *context, struct rig_kernel
     unsigned char *visits = calloc(items, 1);
     struct als_pipe_launch launch = {
         .grid = {3, {0}, {size[0], size[1], size[2]}},
-        .arguments = &(struct als_pipe_argument){visits},
+        .arguments = &(struct als_pipe_argument){visits, .size = LARGE_BYTES},
     };
     bool right = visits && context->launch_grid(context, kernel->state, &launch) == ALS_PIPE_OK &&
                  visits[0] == 1 && memcmp(visits, visits + 1, items - 1) == 0;
@@ -71,12 +73,57 @@ static void every_work_item_runs_once(void **state)
     (void)state;
     const uint32_t flags[] = {0, ALS_KERNEL_SEES_GROUPS, ALS_KERNEL_SEES_GROUPS | ALS_KERNEL_UNIFORM_GROUPS};
     for (size_t i = 0; i < 3; i++) {
-        struct rig_kernel kernel = {count_visits, {.rows = 2}, flags[i], {ALS_ARGUMENT_GLOBAL}};
+        struct rig_kernel kernel = {
+            count_visits, {.rows = 2, .takes_any_order = true}, flags[i], {ALS_ARGUMENT_GLOBAL}};
         rig_open(&kernel);
         for (size_t j = 0; j < 4 * SHAPE_COUNT; j++)
             assert_true(visits_each_once(rig_context, &kernel, shapes[j / 2 % SHAPE_COUNT]));
         rig_close(&kernel);
     }
+}
+
+static void note_first_group(const struct als_cpu_launch *launch, const struct als_cpu_arena *arena,
+                             uint64_t first, uint64_t count)
+{
+    (void)arena;
+    (void)count;
+    uint64_t *noted = rig_argument(launch, 0);
+    *noted = *noted == UINT64_MAX ? first : *noted;
+    usleep(20); // too slow to be run in one piece
+}
+
+// Bit N says whether launch N began elsewhere than at the first group.
+static unsigned find_backward_launches(bool takes_any_order, size_t bytes)
+{
+    struct als_pipe_screen *part = rig_screen->partition(rig_screen, 0, 1);
+    struct als_pipe_context *context = part->context_create(part);
+    struct rig_kernel kernel = {note_first_group,
+                                {.takes_any_order = takes_any_order},
+                                ALS_KERNEL_SEES_GROUPS,
+                                {ALS_ARGUMENT_GLOBAL}};
+    rig_open(&kernel);
+    unsigned backward = 0;
+    for (unsigned i = 0; i < 4; i++) {
+        uint64_t first = UINT64_MAX;
+        struct als_pipe_launch launch = {
+            .grid = {1, {0}, {32, 1, 1}, {1, 1, 1}},
+            .arguments = &(struct als_pipe_argument){&first, .size = bytes},
+        };
+        assert_int_equal(context->launch_grid(context, kernel.state, &launch), ALS_PIPE_OK);
+        backward |= (first != 0) << i;
+    }
+    rig_close(&kernel);
+    context->destroy(context);
+    part->destroy(part);
+    return backward;
+}
+
+static void large_launches_change_direction_if_the_kernel_cannot_tell(void **state)
+{
+    (void)state;
+    assert_int_equal(find_backward_launches(true, LARGE_BYTES), 0x5);
+    assert_int_equal(find_backward_launches(false, LARGE_BYTES), 0);
+    assert_int_equal(find_backward_launches(true, 4096), 0);
 }
 
 static void *launch_many(void *kernel)
@@ -329,6 +376,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_work_item_runs_once),
+        cmocka_unit_test(large_launches_change_direction_if_the_kernel_cannot_tell),
         cmocka_unit_test(contexts_launch_at_once),
         cmocka_unit_test(every_unit_works_and_only_the_caller_takes_signals),
         cmocka_unit_test(a_kernel_that_turns_slow_gets_help),

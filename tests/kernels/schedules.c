@@ -109,6 +109,32 @@ static void rows_of_any_length_are_walked_in_order(void **state)
     assert_memory_equal(got, wanted, sizeof(cl_uint) * ROWS * COLUMNS);
 }
 
+// As in a scan that looks back. Large launches of other kernels change direction each time.
+static void a_group_may_wait_for_the_one_before(void **state)
+{
+    struct harness *cl = *state;
+    if (!harness_runs_on_host(cl))
+        skip();
+    enum {
+        GROUPS = 1024,
+        BYTES = 4 << 20
+    };
+    cl_program program = harness_build(cl,
+                                       "kernel void k(volatile global int *sums)\n"
+                                       "{\n"
+                                       "    size_t group = get_group_id(0);\n"
+                                       "    while (group && !sums[group - 1]) {}\n"
+                                       "    sums[group] = group ? sums[group - 1] + 1 : 1;\n"
+                                       "}\n",
+                                       "");
+    cl_kernel kernel = harness_kernel(cl, program, "k");
+    for (int launch = 0; launch < 2; launch++) {
+        cl_int *sums = harness_allocate(cl, BYTES);
+        harness_launch_on(cl, kernel, sums, BYTES, GROUPS, 1);
+        assert_int_equal(sums[GROUPS - 1], GROUPS);
+    }
+}
+
 static void a_work_item_may_wait_for_a_later_one(void **state)
 {
     struct harness *cl = *state;
@@ -269,6 +295,7 @@ int main(void)
          .initial_state = "-g -cl-opt-disable"},
         cmocka_unit_test(a_grid_stride_loop_visits_each_element_once),
         cmocka_unit_test(rows_of_any_length_are_walked_in_order),
+        cmocka_unit_test(a_group_may_wait_for_the_one_before),
         cmocka_unit_test(a_work_item_may_wait_for_a_later_one),
         cmocka_unit_test(the_lanes_of_a_sub_group_share_a_lock),
         cmocka_unit_test(large_private_arrays_are_each_work_items_own),

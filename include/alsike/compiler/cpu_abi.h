@@ -131,6 +131,8 @@ struct als_cpu_needs {
     uint32_t ignores_rows; // it never asks for dimension 1, and does not rely on ALS_CPU_TALL
     uint32_t swaps_axes;   // `width` counts in dimension 1, and `rows` in dimension 0
     uint32_t prefers_tiles;
+    // No atomic or volatile access can show the order of work-groups, or wait for an earlier one.
+    uint32_t takes_any_order;
     // It has debug information, and is easiest to follow on one thread.
     uint32_t is_for_debugger;
 

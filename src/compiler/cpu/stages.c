@@ -135,8 +135,24 @@ static void forget_unused_rows(struct stages *stages)
     stages->needs.ignores_rows = true;
 }
 
+static bool can_see_order_of_groups(LLVMModuleRef module)
+{
+    FOR_EACH_DEFINITION (function, module) {
+        FOR_EACH_INSTRUCTION (instruction, function) {
+            if (!is_ordered_access(instruction))
+                continue;
+            unsigned space = LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_address(instruction)));
+            if (space != SPACE_PRIVATE && space != SPACE_LOCAL)
+                return true;
+        }
+    }
+    return false;
+}
+
 static void specialise(struct stages *stages)
 {
+    stages->needs.takes_any_order =
+        !stages->plan->variant->checks && !can_see_order_of_groups(stages->module);
     FOR_EACH_DEFINITION (function, stages->module) {
         if (relax_volatile(function))
             run_function_passes(function, "mem2reg", NULL);

@@ -9,6 +9,7 @@ struct cpu_context {
     struct team team;
     struct als_bytes launch_space; // holds the launch block
     struct als_bytes error;
+    bool went_backwards; // in the last launch that could
 };
 
 struct als_pipe_context *cpu_context_create(struct als_pipe_screen *screen);

@@ -12,6 +12,11 @@
 
 #include <string.h>
 
+// Less stays in the cores' own caches in any order.
+#define TURNING_BYTES (1 << 20)
+// A launch of fewer is a small step between two large ones, and leaves the direction alone.
+#define TURNING_GROUPS 16
+
 // A range of one work-item has nothing to put in lanes. Nor has one that asks for a core for each.
 static bool suits_scalar_code(const struct cpu_kernel *kernel, const struct als_pipe_grid *grid,
                               uint32_t units)
@@ -90,6 +95,16 @@ static bool runs_in_tiles(const struct build *build, const struct als_pipe_grid 
            !build->code.needs.prefers_tiles != !(build->recipe.choices & ALS_CPU_OTHER_ORDER);
 }
 
+// A launch starts where the one before ended, as that is the data which the caches still hold.
+static bool goes_backwards(struct cpu_context *context, const struct cpu_kernel *kernel,
+                           const struct build *build, const struct als_pipe_launch *launch)
+{
+    if (!build->code.needs.takes_any_order || count_buffer_bytes(kernel, launch) < TURNING_BYTES)
+        return false;
+    context->went_backwards = !context->went_backwards;
+    return context->went_backwards;
+}
+
 static bool make_room(struct arena_sizes *sizes, const struct build *build, const uint32_t local_size[3])
 {
     const struct als_cpu_needs *needs = &build->code.needs;
@@ -129,6 +144,7 @@ static enum als_pipe_status run_attempt(struct cpu_context *context, struct cpu_
         .block = block,
         .flush_denormals = kernel->info->flags & ALS_KERNEL_DENORMALS_ARE_ZERO,
     };
+    job.job.backwards = groups >= TURNING_GROUPS && goes_backwards(context, kernel, attempt->build, launch);
     if (runs_in_tiles(attempt->build, grid))
         job.tiling = choose_tiling(block);
     if (cpu_settings()->checks && !(job.watch = begin_watch(kernel->info, launch)))

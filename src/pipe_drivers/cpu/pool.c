@@ -44,6 +44,7 @@ struct run {
 
 struct share {
     alignas(APART) _Atomic uint64_t next;
+    uint64_t first;
     uint64_t end;
     struct run *run;
     bool offered; // only the caller uses this
@@ -98,7 +99,7 @@ static uint64_t run_chunk(const struct job *job, struct share *share, const stru
     if (first >= share->end)
         return 0;
     uint64_t count = smaller(job->chunk, share->end - first);
-    job->run(job, arena, first, count);
+    job->run(job, arena, job->backwards ? share->end - (first - share->first) - count : first, count);
     return count;
 }
 
@@ -213,6 +214,7 @@ static void set_share(struct run *run, uint32_t index, uint64_t first, uint64_t 
 {
     struct share *share = &run->shares[index];
     atomic_store_explicit(&share->next, first, memory_order_relaxed);
+    share->first = first;
     share->end = end;
     share->run = run;
     share->offered = false;

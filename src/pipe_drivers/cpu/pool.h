@@ -11,6 +11,7 @@ struct job {
     uint64_t count;
     uint64_t chunk;   // pieces that a thread takes at a time
     uint32_t threads; // the caller's included; at most the team's unit_count
+    bool backwards;   // each share is taken from its end; a chunk still runs forwards
     // If the job is still running after this many nanoseconds, the team's other units join in. 0 is never.
     uint64_t patience;
     const _Atomic uint32_t *is_abandoned; // NULL, or a flag that leaves the remaining pieces undone

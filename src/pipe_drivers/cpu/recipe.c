@@ -36,14 +36,19 @@ uint32_t differing_scalars(const struct scalars *scalars, const uint32_t *values
     return bits;
 }
 
-bool outgrows_caches(const struct cpu_kernel *kernel, const struct als_pipe_launch *launch)
+uint64_t count_buffer_bytes(const struct cpu_kernel *kernel, const struct als_pipe_launch *launch)
 {
     uint64_t bytes = 0;
     for (uint32_t i = 0; i < kernel->info->argument_count; i++) {
         enum als_argument_kind kind = kernel->info->arguments[i].kind;
         bytes += kind == ALS_ARGUMENT_GLOBAL || kind == ALS_ARGUMENT_IMAGE ? launch->arguments[i].size : 0;
     }
-    return bytes / 2 > kernel->cache_bytes;
+    return bytes;
+}
+
+bool outgrows_caches(const struct cpu_kernel *kernel, const struct als_pipe_launch *launch)
+{
+    return count_buffer_bytes(kernel, launch) / 2 > kernel->cache_bytes;
 }
 
 bool recipe_suits(const struct recipe *recipe, const struct cpu_kernel *kernel,

@@ -31,6 +31,7 @@ void collect_scalars(const struct cpu_kernel *kernel, const struct als_pipe_laun
                      uint64_t arguments, struct scalars *scalars);
 // The bits of the scalars that differ from `values`.
 uint32_t differing_scalars(const struct scalars *scalars, const uint32_t *values);
+uint64_t count_buffer_bytes(const struct cpu_kernel *kernel, const struct als_pipe_launch *launch);
 // Whether the launch's buffers together are too large for the caches to hold.
 bool outgrows_caches(const struct cpu_kernel *kernel, const struct als_pipe_launch *launch);
 // The guard of a build.
