@@ -247,6 +247,31 @@ static void a_long_block_with_work_to_overlap_gets_one_register(void **state)
     assert_int_equal(width_for_block(1500), 8);
 }
 
+static void a_private_array_does_not_hide_that_lanes_part(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_case(
+        "define void @k() {\nentry:\n  %a = alloca [4 x i32]\n  %x = call i32 @als.item.0()\n"
+        "  store i32 %x, ptr %a\n  br label %head\nhead:\n  %i = phi i32 [0, %entry], [%next, %head]\n"
+        "  %p = getelementptr i32, ptr %a, i32 %i\n  %next = load i32, ptr %p\n  %c = icmp eq i32 %next, 0\n"
+        "  br i1 %c, label %out, label %head\nout:\n  ret void\n}\n");
+    struct als_cpu_needs needs = {0};
+    choose_gang(test->kernel, &test->plan, (struct polling){0}, &needs);
+    assert_true(needs.may_favour_scalar_code);
+}
+
+static void a_128_bit_product_is_made_of_halves(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_case("define void @k(i64 %x, i128 %y) {\n  %wide = zext i64 %x to i128\n"
+                                     "  %fits = mul i128 %wide, 18446744073709551615\n  %too_large = mul "
+                                     "i128 %wide, 18446744073709551616\n"
+                                     "  %unknown = mul i128 %wide, %y\n  ret void\n}\n");
+    assert_true(split_wide_products(test->kernel));
+    assert_occurs("mul i128", 2);
+    assert_occurs("mul i64", 5);
+}
+
 int run_gang_tests(void)
 {
     const struct CMUnitTest tests[] = {
@@ -254,6 +279,8 @@ int run_gang_tests(void)
         cmocka_unit_test(a_few_work_items_get_lanes_only_for_a_loop),
         cmocka_unit_test(a_huge_kernel_gets_lanes_only_on_request),
         cmocka_unit_test(a_long_block_with_work_to_overlap_gets_one_register),
+        cmocka_unit_test(a_private_array_does_not_hide_that_lanes_part),
+        cmocka_unit_test(a_128_bit_product_is_made_of_halves),
         cmocka_unit_test(a_sub_group_is_one_gang),
         cmocka_unit_test(only_whole_vector_code_stays_whole),
         cmocka_unit_test(lanes_beyond_the_group_are_guarded),

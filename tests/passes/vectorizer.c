@@ -73,6 +73,17 @@ static void idle_lanes_neither_touch_memory_nor_divide(void **state)
     assert_occurs("<8 x i64> splat (i64 1)", 1);
 }
 
+static void a_shared_64_bit_divisor_is_divided_by_once(void **state)
+{
+    (void)state;
+    run_vectorizer(
+        open_body("%n = load i64, ptr addrspace(1) %p\n%d = zext i32 %u to i64\n%r = urem i64 %n, %d\n"
+                  "store i64 %r, ptr addrspace(1) %p",
+                  ""));
+    assert_occurs("udiv i64 -1", 1);
+    assert_occurs("urem", 0);
+}
+
 static void a_uniform_branch_stays(void **state)
 {
     (void)state;
@@ -173,6 +184,7 @@ int run_vectorizer_tests(void)
         cmocka_unit_test(an_index_that_may_wrap_is_guarded),
         cmocka_unit_test(a_small_stride_is_a_shuffle),
         cmocka_unit_test(idle_lanes_neither_touch_memory_nor_divide),
+        cmocka_unit_test(a_shared_64_bit_divisor_is_divided_by_once),
         cmocka_unit_test(a_uniform_branch_stays),
         cmocka_unit_test(a_short_divergent_branch_is_a_select),
         cmocka_unit_test(a_divergent_loop_keeps_its_counter_scalar),

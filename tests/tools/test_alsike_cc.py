@@ -128,7 +128,9 @@ class Outputs(ScratchCase):
             self.assertIn("\ndifferences:", text)
 
     def test_spilled_registers_are_aligned(self):
-        source = self.write("waves.cl", "kernel void k(global float *p) { p += get_global_id(0); *p = sin(*p) * cos(*p); }")
+        source = self.write(
+            "waves.cl", "kernel void k(global float *p) { p += get_global_id(0); *p = sin(*p) * cos(*p); }"
+        )
         for arch, size in [("avx2", 32), ("avx512", 64)]:
             text = self.compile("--emit=asm", f"--arch={arch}", "--width=64", source)
             self.assertRegex(text, rf"vmov(aps|dqa).*{size}-byte Spill")

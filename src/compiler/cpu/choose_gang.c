@@ -79,7 +79,7 @@ static unsigned wanted_lanes(const struct profile *profile, const struct machine
 {
     unsigned registers = 2;
     if (is_large(profile, one_register) || 2 * profile->overlapped > profile->weight ||
-        4 * profile->scattered > profile->weight ||
+        4 * (profile->scattered - profile->private_spread) > profile->weight ||
         2 * (profile->in_pieces + profile->strided) > profile->accesses + profile->weight / 8)
         registers = 1;
     else if (profile->carried_bytes > 0 || 2 * profile->chained > profile->weight)

@@ -64,6 +64,8 @@ void vectorize_function(struct vector_module *module, LLVMValueRef vector, LLVMV
 void emit_instruction(struct vectorizer *v, LLVMValueRef instruction);
 // All lanes of an instruction that only computes.
 LLVMValueRef widen_operation(struct vectorizer *v, LLVMValueRef instruction);
+// widen_division.c
+LLVMValueRef widen_division(struct vectorizer *v, LLVMValueRef division);
 // widen_elements.c: for extractelement, insertelement and shufflevector; NULL if it has to be replicated.
 LLVMValueRef widen_element_operation(struct vectorizer *v, LLVMValueRef instruction);
 // emit_primitive.c: returns whether the instruction was one of its calls.

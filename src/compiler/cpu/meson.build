@@ -45,6 +45,7 @@ compiler_sources += files(
   'shorten_regions.c',
   'split_long_blocks.c',
   'split_long_function.c',
+  'split_wide_products.c',
   'stages.c',
   'stream_stores.c',
   'unpack_through_stack.c',
@@ -55,6 +56,7 @@ compiler_sources += files(
   'widen.c',
   'widen_access.c',
   'widen_atomic.c',
+  'widen_division.c',
   'widen_elements.c',
   'widen_masks.c',
 )

@@ -55,6 +55,8 @@ static void profile_instruction(struct profile *profile, const struct shapes *sh
         profile->strided += weight;
     bool spreads = skips || (address && is_varying(shape_of(shapes, address)));
     profile->spread_stores += LLVMIsAStoreInst(instruction) && spreads ? weight : 0;
+    if (address && LLVMGetPointerAddressSpace(LLVMTypeOf(address)) == SPACE_PRIVATE && spreads)
+        profile->private_spread += weight;
     if (address && LLVMGetPointerAddressSpace(LLVMTypeOf(address)) == SPACE_GLOBAL) {
         profile->global_accesses += weight;
         profile->global_spread += spreads ? weight : 0;
@@ -195,7 +197,7 @@ static void profile_functions(struct profile *profile, LLVMValueRef kernel)
 struct profile profile_kernel(LLVMValueRef kernel, unsigned width)
 {
     struct profile profile = {0};
-    struct shapes shapes = {.gang = {width, 2}};
+    struct shapes shapes = {.gang = {width, 2}, .before_interleaving = true};
     analyse_shapes(&shapes, kernel);
     int deepest = 0;
     for (int node = 0; node < shapes.flow.count; node++) {

@@ -4,12 +4,13 @@
 #include "compiler/cpu/plan.h"
 
 struct profile {
-    double weight;    // of all operations on vectors
-    double bytes;     // likewise, each times the bytes of one lane
-    double accesses;  // of loads and stores
-    double in_pieces; // of those that move short vectors which are then split, and so give work enough
-    double strided;   // of those that skip memory between lanes
-    double scattered; // of the accesses that go lane by lane
+    double weight;         // of all operations on vectors
+    double bytes;          // likewise, each times the bytes of one lane
+    double accesses;       // of loads and stores
+    double in_pieces;      // of those that move short vectors which are then split, and so give work enough
+    double strided;        // of those that skip memory between lanes
+    double scattered;      // of the accesses that go lane by lane
+    double private_spread; // scattered or strided accesses to private arrays, which often wait for each other
     double global_accesses;
     double global_spread;   // of those, that are strided or scattered
     double spread_stores;   // of the stores that are strided or scattered

@@ -77,6 +77,9 @@ static struct shape instruction_shape(const struct shapes *shapes, LLVMValueRef 
         return context_shape(shapes, context);
     if (shapes->across_gangs && differs_across_gangs(instruction))
         return all_different(shapes);
+    if (shapes->before_interleaving && LLVMIsALoadInst(instruction) &&
+        LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_address(instruction))) == SPACE_PRIVATE)
+        return all_different(shapes);
     if (is_call_to_prefix(instruction, "als.") || is_barrier(instruction) || LLVMIsAFenceInst(instruction) ||
         is_call_to(instruction, BALLOT_CALL) || is_call_to(instruction, SUB_GROUP_BARRIER_CALL))
         return (struct shape){0};

@@ -46,6 +46,8 @@ struct shapes {
     struct gang gang;
     // Compare whole gangs with each other instead: only what every gang is sure to agree on is uniform.
     bool across_gangs;
+    // For estimates before interleave_private: each lane will have its own copy of a private variable.
+    bool before_interleaving;
     const struct shape *parameters;   // NULL if all are uniform
     const struct map *lane_functions; // those that reach knows_work_item; NULL to have them found
 

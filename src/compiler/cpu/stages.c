@@ -179,6 +179,8 @@ static void prepare_lanes(struct stages *stages)
     FOR_EACH_DEFINITION (function, stages->module) {
         if (expand_transfers(function))
             normalise_flow(function);
+        if (split_wide_products(function))
+            run_function_passes(function, COMBINE, stages->plan->machine->target);
     }
     struct vector_use use = weigh_short_vectors(stages->kernel, stages->plan);
     stages->whole_vectors = use.prefers_whole != chooses(stages->plan, ALS_CPU_OTHER_VECTORS);

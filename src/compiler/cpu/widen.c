@@ -18,40 +18,6 @@ static LLVMValueRef with_flags(LLVMValueRef wide, LLVMValueRef instruction)
     return wide;
 }
 
-// Processors divide integers one at a time, but floats in vectors. A quotient of 32-bit integers is never
-// close enough to a whole number for a double to round up to it; nor is one of 16-bit integers for a float.
-static LLVMValueRef divide_as_floats(struct vectorizer *v, LLVMValueRef dividend, LLVMValueRef divisor,
-                                     bool is_signed)
-{
-    LLVMBuilderRef builder = v->builder;
-    LLVMTypeRef type = LLVMTypeOf(dividend);
-    LLVMContextRef context = LLVMGetTypeContext(type);
-    bool narrow = LLVMGetIntTypeWidth(element_type(type)) <= 16;
-    LLVMTypeRef real = LLVMVectorType(
-        narrow ? LLVMFloatTypeInContext(context) : LLVMDoubleTypeInContext(context), element_count(type));
-    LLVMOpcode to_real = is_signed ? LLVMSIToFP : LLVMUIToFP;
-    LLVMValueRef quotient = LLVMBuildFDiv(builder, LLVMBuildCast(builder, to_real, dividend, real, ""),
-                                          LLVMBuildCast(builder, to_real, divisor, real, ""), "");
-    return LLVMBuildCast(builder, is_signed ? LLVMFPToSI : LLVMFPToUI, quotient, type, "");
-}
-
-static LLVMValueRef widen_division(struct vectorizer *v, LLVMValueRef division)
-{
-    LLVMBuilderRef builder = v->builder;
-    LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
-    LLVMValueRef dividend = input_vector(v, division, 0);
-    LLVMValueRef divisor = input_vector(v, division, 1);
-    if (LLVMIsAConstant(divisor) && llvm_is_speculatable(division))
-        return LLVMBuildBinOp(builder, opcode, dividend, divisor, "");
-    if (LLVMGetIntTypeWidth(element_type(LLVMTypeOf(divisor))) > 32)
-        return LLVMBuildBinOp(builder, opcode, dividend,
-                              blend(v, v->mask, divisor, integer_like(LLVMTypeOf(divisor), 1)), "");
-    LLVMValueRef quotient = divide_as_floats(v, dividend, divisor, opcode == LLVMSDiv || opcode == LLVMSRem);
-    if (opcode == LLVMSDiv || opcode == LLVMUDiv)
-        return quotient;
-    return LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
-}
-
 static LLVMValueRef widen_select(struct vectorizer *v, LLVMValueRef select)
 {
     LLVMValueRef condition = LLVMGetOperand(select, 0);
