@@ -167,14 +167,9 @@ static void what_rows_share_is_made_for_all_of_them(void **state)
                   "");
     test->plan.gang.rows = 2;
     run_vectorizer(test);
-    assert_occurs("urem <8 x i64>", 1);
-    FOR_EACH_INSTRUCTION (instruction, LLVMGetNamedFunction(test->module, "k")) {
-        if (LLVMGetInstructionOpcode(instruction) != LLVMURem)
-            continue;
-        LLVMValueRef mask = LLVMGetOperand(LLVMGetOperand(instruction, 1), 0);
-        assert_int_equal(LLVMGetInstructionOpcode(mask), LLVMOr);
-        assert_false(LLVMIsConstant(LLVMGetOperand(mask, 0)));
-    }
+    // Once, and without a harmless divisor for the lanes that one row leaves idle.
+    assert_occurs("udiv i64 -1", 1);
+    assert_occurs("splat (i64 1)", 0);
 }
 
 int run_vectorizer_tests(void)
