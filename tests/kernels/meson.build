@@ -1,5 +1,5 @@
 foreach name : ['alignment', 'async_copies', 'atomics', 'image_formats', 'image_sampling', 'kept_calls', 'schedules',
-                'wide_arithmetic', 'work_items']
+                'small_tables', 'wide_arithmetic', 'work_items']
   program = executable(name, name + '.c', dependencies: [harness, util])
   test(name, program, suite: 'library', kwargs: test_defaults)
   device_tests += {name: program}

@@ -9,7 +9,7 @@ enum {
     RESULTS = 6,
 };
 
-// DIVISOR is the same for all work-items. Every fifth one is idle.
+// Every fifth work-item is idle for the last two.
 static const char source[] = "kernel void k(global ulong *out, global const ulong *in, ulong d) {\n"
                              "    size_t i = get_global_id(0);\n"
                              "    ulong n = in[i];\n"
@@ -33,16 +33,15 @@ static cl_ulong dividend_for(unsigned item, cl_ulong divisor)
     return item & 4 ? -dividend : dividend;
 }
 
-static void check(struct harness *cl, cl_kernel kernel, cl_ulong d)
+// `in` has the dividends, then the divisors.
+static void check_all(struct harness *cl, cl_kernel kernel, const cl_ulong in[2 * ITEMS])
 {
-    cl_ulong in[ITEMS];
     cl_ulong out[ITEMS][RESULTS] = {0};
-    for (unsigned i = 0; i < ITEMS; i++)
-        in[i] = dividend_for(i, d);
-    harness_set_buffer(kernel, 1, harness_buffer(cl, sizeof in, in));
-    harness_set_value(kernel, 2, cl_ulong, d);
+    harness_set_buffer(kernel, 1, harness_buffer(cl, sizeof *in * 2 * ITEMS, in));
+    harness_set_value(kernel, 2, cl_ulong, in[ITEMS]);
     harness_launch_on(cl, kernel, out, sizeof out, ITEMS, 0);
     for (unsigned i = 0; i < ITEMS; i++) {
+        cl_ulong d = in[ITEMS + i];
         __int128_t signed_in = (cl_long)in[i];
         assert_int_equal(out[i][0], in[i] / d);
         assert_int_equal(out[i][1], (cl_ulong)(signed_in % (cl_long)d));
@@ -51,6 +50,16 @@ static void check(struct harness *cl, cl_kernel kernel, cl_ulong d)
         assert_int_equal(out[i][4], i % 5 ? in[i] % d : 0);
         assert_int_equal(out[i][5], i % 5 ? (cl_ulong)(signed_in / (cl_long)d) : 0);
     }
+}
+
+static void check(struct harness *cl, cl_kernel kernel, cl_ulong divisor)
+{
+    cl_ulong in[2 * ITEMS];
+    for (unsigned i = 0; i < ITEMS; i++) {
+        in[i] = dividend_for(i, divisor);
+        in[ITEMS + i] = divisor;
+    }
+    check_all(cl, kernel, in);
 }
 
 static void by_an_argument(void **state)
@@ -62,6 +71,27 @@ static void by_an_argument(void **state)
             check(cl, kernel, d);
             check(cl, kernel, -d);
         }
+    }
+}
+
+// Whole gangs have small operands, and take another way than those with a large one.
+static void by_each_work_items_own(void **state)
+{
+    struct harness *cl = *state;
+    cl_kernel kernel = harness_kernel(cl, harness_build(cl, source, "-DDIVISOR=in[512+i]"), "k");
+    cl_ulong in[2 * ITEMS];
+    cl_ulong random = 1;
+    for (unsigned bits = 1; bits <= 64; bits += bits < 48 ? 5 : 1) {
+        for (unsigned i = 0; i < ITEMS; i++) {
+            random = (random * UINT64_C(6364136223846793005)) + 1;
+            cl_ulong largest = UINT64_MAX >> (64 - bits);
+            cl_ulong divisor = ((random & largest) >> (i % bits)) | 1;
+            const cl_ulong dividends[] = {largest, largest / divisor * divisor,
+                                          (largest / divisor * divisor) - 1, divisor / 2};
+            in[i] = dividends[random >> 40 & 3];
+            in[ITEMS + i] = divisor;
+        }
+        check_all(cl, kernel, in);
     }
 }
 
@@ -80,6 +110,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(by_an_argument),
+        cmocka_unit_test(by_each_work_items_own),
         cmocka_unit_test(by_a_constant),
     };
     return harness_run(tests);

@@ -84,6 +84,19 @@ static void a_shared_64_bit_divisor_is_divided_by_once(void **state)
     assert_occurs("urem", 0);
 }
 
+static void a_small_table_is_permuted(void **state)
+{
+    (void)state;
+    struct ir_case *test =
+        open_body("%n = load i32, ptr addrspace(1) %p\n%q = getelementptr i8, ptr addrspace(2) @t, i32 %n\n"
+                  "%v = load i8, ptr addrspace(2) %q\nstore i8 %v, ptr addrspace(1) %p",
+                  "@t = addrspace(2) constant [70 x i8] zeroinitializer, align 1");
+    run_vectorizer(test);
+    assert_occurs("call <8 x i32> @llvm.x86.avx2.permd", 3);
+    assert_occurs("load <6 x i8>", 1);
+    assert_occurs("load i8", 0);
+}
+
 static void a_uniform_branch_stays(void **state)
 {
     (void)state;
@@ -180,6 +193,7 @@ int run_vectorizer_tests(void)
         cmocka_unit_test(a_small_stride_is_a_shuffle),
         cmocka_unit_test(idle_lanes_neither_touch_memory_nor_divide),
         cmocka_unit_test(a_shared_64_bit_divisor_is_divided_by_once),
+        cmocka_unit_test(a_small_table_is_permuted),
         cmocka_unit_test(a_uniform_branch_stays),
         cmocka_unit_test(a_short_divergent_branch_is_a_select),
         cmocka_unit_test(a_divergent_loop_keeps_its_counter_scalar),

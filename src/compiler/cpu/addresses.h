@@ -16,3 +16,8 @@ LLVMValueRef stored_vector(struct vectorizer *v, LLVMValueRef access);
 
 // A load or store for each lane, at the given addresses.
 LLVMValueRef access_each_lane(struct vectorizer *v, LLVMValueRef access, const LLVMValueRef *addresses);
+
+// permute_table.c: `root` is the pointer that the address starts from, and `offsets` has an i32 for each
+// lane.
+bool can_permute_table(const struct vectorizer *v, LLVMValueRef access, LLVMValueRef root);
+LLVMValueRef permute_table(struct vectorizer *v, LLVMValueRef load, LLVMValueRef table, LLVMValueRef offsets);

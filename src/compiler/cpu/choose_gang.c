@@ -186,7 +186,7 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
     needs->most_rows = needs->most_rows < gang.rows ? gang.rows : needs->most_rows;
     needs->least_width = one_register;
     needs->may_favour_scalar_code =
-        16 * (profile.scattered + profile.strided + profile.in_pieces) > profile.weight ||
+        16 * (profile.scattered + profile.strided + profile.in_pieces + profile.awkward) > profile.weight ||
         profile.divergent > 0;
     return gang;
 }

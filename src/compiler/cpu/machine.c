@@ -47,6 +47,7 @@ static const char *describe_x86(struct machine *machine, uint32_t features)
     machine->has_mask_registers = level_4;
     machine->has_masked_access = level_3;
     machine->has_gather = level_3;
+    machine->has_permute = level_3;
     if (level_3) {
         machine->vector_bytes = level_4 ? 64 : 32;
         return level_4 ? X86_LEVEL_4 : X86_LEVEL_3;

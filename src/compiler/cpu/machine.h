@@ -15,6 +15,7 @@ struct machine {
     bool has_mask_registers;
     bool has_masked_access; // for 32- and 64-bit elements at least
     bool has_gather;
+    bool has_permute; // of eight 32-bit elements, by indices in a register
 };
 
 // Registers LLVM's code generators. machine_open does so if need be; the server calls it before it forks.

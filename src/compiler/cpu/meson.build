@@ -33,6 +33,7 @@ compiler_sources += files(
   'order_lines.c',
   'order_loops.c',
   'pass_context.c',
+  'permute_table.c',
   'place_work_items.c',
   'profile.c',
   'relax_volatile.c',

@@ -29,6 +29,34 @@ static bool is_split(LLVMValueRef access)
     return LLVMGetFirstUse(access) && moves_elements(LLVMGetUser(LLVMGetFirstUse(access)));
 }
 
+// Under a bounds check, by contrast, nearly all gangs have every lane on.
+static bool has_ragged_mask(const struct shapes *shapes, int node)
+{
+    int above = shapes->flow.nodes[node].dominator;
+    if (!shapes->nodes[node].partial || above == NO_NODE || !shapes->flow.nodes[above].block)
+        return false;
+    LLVMValueRef condition = branch_condition(shapes->flow.nodes[above].block);
+    return condition && is_varying(shape_of(shapes, condition));
+}
+
+static bool is_awkward(LLVMValueRef instruction, bool is_masked)
+{
+    LLVMTypeRef wide = LLVMInt64TypeInContext(LLVMGetTypeContext(LLVMTypeOf(instruction)));
+    switch (LLVMGetInstructionOpcode(instruction)) {
+    case LLVMStore:
+        return is_masked &&
+               LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_address(instruction))) == SPACE_GLOBAL;
+    case LLVMFPToSI:
+    case LLVMFPToUI:
+        return LLVMTypeOf(instruction) == wide;
+    case LLVMSIToFP:
+    case LLVMUIToFP:
+        return LLVMTypeOf(LLVMGetOperand(instruction, 0)) == wide;
+    default:
+        return false;
+    }
+}
+
 static void profile_instruction(struct profile *profile, const struct shapes *shapes, int node,
                                 LLVMValueRef instruction)
 {
@@ -63,6 +91,7 @@ static void profile_instruction(struct profile *profile, const struct shapes *sh
     }
     if (LLVMIsAStoreInst(instruction) && is_varying(shape_of(shapes, address)) && shapes->nodes[node].partial)
         profile->masked_scatters += weight;
+    profile->awkward += is_awkward(instruction, has_ragged_mask(shapes, node)) ? weight : 0;
     if (loop == NO_NODE)
         return;
     profile->looped += weight;

@@ -15,7 +15,8 @@ struct profile {
     double global_spread;   // of those, that are strided or scattered
     double spread_stores;   // of the stores that are strided or scattered
     double masked_scatters; // of the scattered ones that only some lanes make
-    double walks;         // of the accesses that move along memory in a loop that could have lanes of its own
+    double awkward; // of masked global stores, and conversions of 64-bit integers: slow in many processors
+    double walks;   // of the accesses that move along memory in a loop that could have lanes of its own
     double shared_reads;  // of the vector loads in loops that all rows have in common
     double loop_reads;    // of all vector loads in loops
     double divergent;     // of the operations in loops that lanes leave at different times

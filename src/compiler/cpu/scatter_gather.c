@@ -152,6 +152,8 @@ static LLVMValueRef access_by_offsets(struct vectorizer *v, LLVMValueRef access,
 {
     LLVMValueRef root = base_of(v, offsets->root);
     LLVMValueRef places = LLVMBuildAdd(v->builder, offsets->own, broadcast(v, offsets->shared), "");
+    if (can_permute_table(v, access, root))
+        return permute_table(v, access, root, places);
     if (has_instruction_for(v, access))
         return emit_masked_access(v, access, build_byte_offset(v->builder, root, places),
                                   stored_vector(v, access));

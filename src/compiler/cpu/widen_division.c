@@ -3,6 +3,9 @@
 #include "compiler/cpu/lanes.h"
 #include "compiler/cpu/split_wide_products.h"
 
+// The sum of two such numbers and 2^52 is still exact as a double.
+#define SMALL_BITS 51
+
 // A quotient of 32-bit integers is never close enough to a whole number for a double to round up to it; nor
 // is one of 16-bit integers for a float.
 static LLVMValueRef divide_as_floats(struct vectorizer *v, LLVMValueRef dividend, LLVMValueRef divisor,
@@ -59,6 +62,60 @@ static LLVMValueRef divide_by_shared(struct vectorizer *v, LLVMValueRef dividend
                       LLVMBuildXor(builder, dividend_sign, broadcast(v, divisor_sign), ""));
 }
 
+// An integer below 2^52 is the low bits of its sum with 2^52 as a double.
+static LLVMValueRef small_to_real(LLVMBuilderRef builder, LLVMValueRef value, LLVMValueRef bias)
+{
+    LLVMValueRef bits =
+        LLVMBuildOr(builder, value, LLVMBuildBitCast(builder, bias, LLVMTypeOf(value), ""), "");
+    return LLVMBuildFSub(builder, LLVMBuildBitCast(builder, bits, LLVMTypeOf(bias), ""), bias, "");
+}
+
+// For operands below 2^SMALL_BITS. The quotient is rounded to the nearest integer, which is at most 1 too
+// much; all else is exact.
+static LLVMValueRef divide_small(struct vectorizer *v, LLVMValueRef dividend, LLVMValueRef divisor,
+                                 bool wants_quotient)
+{
+    LLVMBuilderRef builder = v->builder;
+    LLVMTypeRef type = LLVMTypeOf(dividend);
+    LLVMValueRef bias =
+        broadcast(v, LLVMConstReal(LLVMDoubleTypeInContext(LLVMGetTypeContext(type)), 0x1p52));
+    LLVMValueRef top = small_to_real(builder, dividend, bias);
+    LLVMValueRef bottom = small_to_real(builder, divisor, bias);
+    LLVMValueRef biased = LLVMBuildFAdd(builder, LLVMBuildFDiv(builder, top, bottom, ""), bias, "");
+    LLVMValueRef product = LLVMBuildFMul(builder, LLVMBuildFSub(builder, biased, bias, ""), bottom, "");
+    LLVMValueRef overshoots = LLVMBuildFCmp(builder, LLVMRealOGT, product, top, "");
+    LLVMValueRef result =
+        wants_quotient
+            ? biased
+            : LLVMBuildFSub(builder,
+                            LLVMBuildFAdd(builder, LLVMBuildFAdd(builder, top, bias, ""),
+                                          blend(v, overshoots, bottom, LLVMConstNull(LLVMTypeOf(bottom))),
+                                          ""),
+                            product, "");
+    result = LLVMBuildXor(builder, LLVMBuildBitCast(builder, result, type, ""),
+                          LLVMBuildBitCast(builder, bias, type, ""), "");
+    return wants_quotient ? LLVMBuildSub(builder, result, LLVMBuildZExt(builder, overshoots, type, ""), "")
+                          : result;
+}
+
+static LLVMValueRef divide_wide(struct vectorizer *v, LLVMValueRef division, LLVMValueRef dividend,
+                                LLVMValueRef divisor, bool wants_quotient)
+{
+    LLVMBuilderRef builder = v->builder;
+    LLVMOpcode opcode = LLVMGetInstructionOpcode(division);
+    LLVMTypeRef type = LLVMTypeOf(divisor);
+    divisor = blend(v, v->mask, divisor, integer_like(type, 1));
+    if (LLVMTypeOf(division) != integer_type(builder, 64))
+        return LLVMBuildBinOp(builder, opcode, dividend, divisor, "");
+    // An undefined dividend in one lane must not decide the way for the others.
+    dividend = LLVMBuildFreeze(builder, blend(v, v->mask, dividend, LLVMConstNull(type)), "");
+    LLVMValueRef excess = LLVMBuildLShr(builder, LLVMBuildOr(builder, dividend, divisor, ""),
+                                        integer_like(type, SMALL_BITS), "");
+    struct fork fork = begin_fork(v, all_lanes(v, LLVMBuildIsNull(builder, excess, "")));
+    switch_fork(v, &fork, divide_small(v, dividend, divisor, wants_quotient));
+    return end_fork(v, &fork, LLVMBuildBinOp(builder, opcode, dividend, divisor, ""));
+}
+
 // LLVM multiplies in place of dividing by a constant, but for 64 bits one lane at a time.
 static bool suits_llvm(LLVMValueRef division)
 {
@@ -86,8 +143,7 @@ LLVMValueRef widen_division(struct vectorizer *v, LLVMValueRef division)
 
     LLVMValueRef divisor = vector_of(v, operand);
     if (bits > 32)
-        return LLVMBuildBinOp(builder, opcode, dividend,
-                              blend(v, v->mask, divisor, integer_like(LLVMTypeOf(divisor), 1)), "");
+        return divide_wide(v, division, dividend, divisor, wants_quotient);
     LLVMValueRef quotient = divide_as_floats(v, dividend, divisor, is_signed);
     return wants_quotient ? quotient
                           : LLVMBuildSub(builder, dividend, LLVMBuildMul(builder, quotient, divisor, ""), "");
