@@ -51,7 +51,7 @@ void begin_launch(struct test_launch *launch, const struct als_program *program,
     set_range(&launch->header, global, local);
     uint32_t end = sizeof(struct als_ptx_launch);
     for (uint32_t i = 0; i < launch->kernel->argument_count; i++) {
-        uint32_t offset = als_ptx_place_argument(&launch->kernel->arguments[i], &end);
+        uint32_t offset = als_place_argument(&launch->kernel->arguments[i], &end);
         uint64_t *local_end = &launch->header.local_argument_bytes;
         if (launch->kernel->arguments[i].kind != ALS_ARGUMENT_LOCAL) {
             memcpy(launch->block + offset, arguments[i].value, end - offset);
@@ -104,7 +104,7 @@ struct als_ptx_variant variant_for(const struct test_launch *launch, enum knowle
     uint32_t end = sizeof(launch->header);
     for (uint32_t i = 0; i < launch->kernel->argument_count; i++) {
         enum als_argument_kind kind = launch->kernel->arguments[i].kind;
-        uint32_t offset = als_ptx_place_argument(&launch->kernel->arguments[i], &end);
+        uint32_t offset = als_place_argument(&launch->kernel->arguments[i], &end);
         if (kind == ALS_ARGUMENT_IMAGE)
             know(&variant, launch,
                  offset + (knowledge == KNOWS_ALL ? IMAGE(row_pitch) : IMAGE(channel_order)), end);

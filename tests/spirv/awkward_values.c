@@ -158,6 +158,18 @@ static void constants_that_point_at_constants(void **state)
                          ((const char *[]){"zero", "one", "rty"})[pairs[2 * i] % 3][pairs[2 * i + 1] % 3]);
 }
 
+static void arithmetic_on_the_address_of_a_constant(void **state)
+{
+    const cl_ulong *results =
+        run(*state, "constant int table[] = {1, 2, 3};",
+            "ulong at = (ulong)table; r[0] = at; r[1] = (uint)at + (uint)a; r[2] = at ^ 0x5550; r[3] = -at;",
+            integer_pairs(*state), ITEMS, 4);
+    assert_int_not_equal(results[0], 0);
+    assert_int_equal(results[1], (cl_uint)results[0]);
+    assert_int_equal(results[2], results[0] ^ 0x5550);
+    assert_int_equal(results[3], -results[0]);
+}
+
 static void a_long_move_between_overlapping_ranges(void **state)
 {
     enum {
@@ -274,6 +286,7 @@ int main(void)
         cmocka_unit_test(unaligned_members_in_every_space),
         cmocka_unit_test(a_generic_pointer_chosen_at_run_time),
         cmocka_unit_test(constants_that_point_at_constants),
+        cmocka_unit_test(arithmetic_on_the_address_of_a_constant),
         cmocka_unit_test(a_long_move_between_overlapping_ranges),
         cmocka_unit_test(atomics_on_neighbouring_bytes),
         cmocka_unit_test(arithmetic_with_a_literal_zero),

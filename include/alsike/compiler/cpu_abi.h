@@ -1,8 +1,7 @@
 // The contract between the CPU driver and the code that the compiler makes for it.
 #pragma once
 
-#include "alsike/compiler/cpu_image.h"
-#include "alsike/compiler/program.h"
+#include "alsike/compiler/arguments.h"
 
 #include <stdint.h>
 
@@ -87,6 +86,7 @@ struct als_cpu_variant {
 };
 
 // The launch block starts with this, and is aligned to ALS_CPU_ALIGNMENT. Unused dimensions have size 1.
+// A local argument's offset is into als_cpu_arena.local, and as aligned.
 // Without ALS_CPU_WHOLE_GROUPS the last group of a dimension may be smaller. A kernel without
 // ALS_KERNEL_SEES_GROUPS takes any local size under 2^20 a dimension, whatever the application asked for.
 struct als_cpu_launch {
@@ -98,17 +98,6 @@ struct als_cpu_launch {
     void *printf_buffer;
     void *program_variables;
 };
-
-// The arguments follow in order, each placed by this function, starting with *end at the size of the header.
-// A pointer is its address; a local argument is a 64-bit offset into als_cpu_arena.local, aligned to
-// ALS_CPU_ALIGNMENT; a sampler is its 32 bits as in OpenCL C, in a 64-bit word; an image is an als_cpu_image.
-static inline uint32_t als_cpu_place_argument(const struct als_argument_info *argument, uint32_t *end)
-{
-    uint32_t alignment = argument->alignment < 4 ? 4 : argument->alignment;
-    uint32_t offset = (*end + alignment - 1) / alignment * alignment;
-    *end = offset + (argument->kind == ALS_ARGUMENT_IMAGE ? sizeof(struct als_cpu_image) : argument->size);
-    return offset;
-}
 
 // The memory of one thread. Each part is aligned to ALS_CPU_ALIGNMENT.
 struct als_cpu_arena {

@@ -1,8 +1,7 @@
 // The contract between the NVIDIA driver and the code that the compiler makes for it.
 #pragma once
 
-#include "alsike/compiler/cpu_image.h"
-#include "alsike/compiler/program.h"
+#include "alsike/compiler/arguments.h"
 
 #include <stdint.h>
 
@@ -73,6 +72,8 @@ struct als_ptx_variant {
 
 // The launch block starts with this. Unused dimensions have size 1. The local size is one that a block can
 // have. It need not divide the global size.
+// A local argument's offset is from the first one, and aligned to ALS_PTX_LOCAL_ALIGNMENT. An image has a
+// device address, which like its pitches is a multiple of the size of a pixel.
 struct als_ptx_launch {
     uint64_t global_offset[3];
     uint64_t global_size[3];
@@ -84,18 +85,6 @@ struct als_ptx_launch {
     uint64_t program_variables;
     uint64_t local_argument_bytes; // where the last local argument ends
 };
-
-// The arguments follow in order, each placed by this function, starting with *end at the size of the header.
-// A pointer is its address; a local argument is a 64-bit offset from the first one, aligned to
-// ALS_PTX_LOCAL_ALIGNMENT; a sampler is its 32 bits as in OpenCL C, in a 64-bit word; an image is an
-// als_cpu_image with a device address, which like its pitches is a multiple of the size of a pixel.
-static inline uint32_t als_ptx_place_argument(const struct als_argument_info *argument, uint32_t *end)
-{
-    uint32_t alignment = argument->alignment < 4 ? 4 : argument->alignment;
-    uint32_t offset = (*end + alignment - 1) / alignment * alignment;
-    *end = offset + (argument->kind == ALS_ARGUMENT_IMAGE ? sizeof(struct als_cpu_image) : argument->size);
-    return offset;
-}
 
 // A CUtexObject that the driver makes. A 1D or 2D image is a 2D texture, an array of either a layered 2D
 // texture, a 3D image a 3D texture, and a 1D buffer a linear one. The texture has the image's 1, 2 or 4

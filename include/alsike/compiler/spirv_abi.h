@@ -60,7 +60,7 @@ struct als_spirv_code {
     uint32_t uses_group_scratch;
 };
 
-// The launch block starts with this; the arguments follow, placed by als_cpu_place_argument and in the forms
+// The launch block starts with this; the arguments follow, placed by als_place_argument and in the forms
 // that it describes. A local argument's offset is at least als_spirv_code.local_bytes. Unused dimensions have
 // size 1.
 //

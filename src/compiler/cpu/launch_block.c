@@ -41,6 +41,6 @@ uint32_t launch_block_size(const struct plan *plan)
 {
     uint32_t end = sizeof(struct als_cpu_launch);
     for (uint32_t i = 0; i < plan->kernel->argument_count; i++)
-        als_cpu_place_argument(&plan->kernel->arguments[i], &end);
+        als_place_argument(&plan->kernel->arguments[i], &end);
     return end;
 }

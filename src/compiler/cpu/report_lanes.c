@@ -17,7 +17,7 @@ static const struct als_argument_info *find_argument(const struct vectorizer *v,
     const struct als_kernel_info *kernel = v->module->plan->kernel;
     uint32_t end = sizeof(struct als_cpu_launch);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        if (offset >= als_cpu_place_argument(&kernel->arguments[i], &end) && offset < end)
+        if (offset >= als_place_argument(&kernel->arguments[i], &end) && offset < end)
             return &kernel->arguments[i];
     }
     return NULL;

@@ -8,7 +8,7 @@ static bool has_packed_pixels(const struct plan *plan)
 {
     uint32_t end = sizeof(struct als_cpu_launch);
     for (uint32_t i = 0; i < plan->kernel->argument_count; i++) {
-        uint32_t offset = als_cpu_place_argument(&plan->kernel->arguments[i], &end);
+        uint32_t offset = als_place_argument(&plan->kernel->arguments[i], &end);
         if (plan->kernel->arguments[i].kind != ALS_ARGUMENT_IMAGE)
             continue;
         const struct als_cpu_known_word *traits =

@@ -112,7 +112,7 @@ static LLVMValueRef lower_parameters(struct lowering *lowering, LLVMValueRef ker
     uint32_t end = sizeof(struct als_ptx_launch);
     for (uint32_t i = 0; i < lowering->plan->kernel->argument_count; i++) {
         const struct als_argument_info *argument = &lowering->plan->kernel->arguments[i];
-        uint32_t offset = als_ptx_place_argument(argument, &end);
+        uint32_t offset = als_place_argument(argument, &end);
         LLVMValueRef parameter = LLVMGetParam(kernel, i);
         if (LLVMGetFirstUse(parameter))
             LLVMReplaceAllUsesWith(parameter, build_argument(lowering, parameter, argument, offset));

@@ -170,7 +170,7 @@ static uint32_t argument_bytes(const struct als_kernel_info *kernel)
 {
     uint32_t end = sizeof(struct als_ptx_launch);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
-        als_ptx_place_argument(&kernel->arguments[i], &end);
+        als_place_argument(&kernel->arguments[i], &end);
     return (uint32_t)round_up(end, sizeof(uint64_t));
 }
 

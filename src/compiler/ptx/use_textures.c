@@ -61,7 +61,7 @@ static bool find_image(const struct ptx_plan *plan, LLVMValueRef descriptor, str
     uint64_t wanted = LLVMConstIntGetZExtValue(LLVMGetOperand(handle, 0)), order = 0;
     uint32_t end = sizeof(struct als_ptx_launch);
     for (uint32_t i = 0; i < plan->kernel->argument_count && i < 64; i++) {
-        uint32_t offset = als_ptx_place_argument(&plan->kernel->arguments[i], &end);
+        uint32_t offset = als_place_argument(&plan->kernel->arguments[i], &end);
         if (offset != wanted || !(plan->variant->textured >> i & 1) ||
             !ptx_known_bytes(plan, offset + offsetof(struct als_cpu_image, channel_order), 4, &order))
             continue;

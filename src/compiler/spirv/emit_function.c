@@ -2,6 +2,7 @@
 #include "compiler/spirv/emit_function.h"
 
 #include "alsike/compiler/spirv_abi.h"
+#include "compiler/bindings/surgery.h"
 #include "compiler/ir/flow.h"
 #include "compiler/spirv/emitter.h"
 
@@ -288,6 +289,11 @@ bool emit_function(LLVMValueRef source, bool uses_group_scratch, struct als_byte
 {
     struct writer writer = {LLVMGetValueContext(source)};
     struct variables variables;
+    // A constant's address is known only at the launch, so no more than a sum with it can be worked out here.
+    FOR_EACH_GLOBAL (variable, LLVMGetGlobalParent(source)) {
+        if (LLVMGetPointerAddressSpace(LLVMTypeOf(variable)) == SPACE_CONSTANT)
+            llvm_expand_constant_users(variable);
+    }
     place_variables(&variables, source);
     struct function function = {{&writer, &variables}};
     emit_blocks(&function, source);

@@ -189,7 +189,7 @@ static LLVMValueRef declare_block(LLVMBuilderRef builder, const struct als_kerne
 {
     uint32_t end = sizeof(struct als_spirv_launch);
     for (uint32_t i = 0; i < info->argument_count; i++)
-        als_cpu_place_argument(&info->arguments[i], &end);
+        als_place_argument(&info->arguments[i], &end);
     LLVMValueRef block = LLVMAddGlobalInAddressSpace(
         builder_module(builder), LLVMArrayType2(integer_type(builder, 8), end), LAUNCH_BLOCK, SPACE_LAUNCH);
     LLVMSetGlobalConstant(block, true);
@@ -205,7 +205,7 @@ LLVMValueRef lower_to_launch_block(LLVMValueRef kernel, const struct als_kernel_
     struct lowering lowering = {builder, declare_block(builder, info), sub_group_size};
     uint32_t end = sizeof(struct als_spirv_launch);
     for (uint32_t i = 0; i < info->argument_count; i++) {
-        uint32_t offset = als_cpu_place_argument(&info->arguments[i], &end);
+        uint32_t offset = als_place_argument(&info->arguments[i], &end);
         LLVMValueRef parameter = LLVMGetParam(kernel, i);
         if (LLVMGetFirstUse(parameter))
             LLVMReplaceAllUsesWith(

@@ -29,7 +29,7 @@ struct als_pipe_compute_state *cpu_kernel_create(struct als_pipe_screen *screen,
     kernel->block_size = sizeof(struct als_cpu_launch);
     kernel->block_alignment = ALS_CPU_ALIGNMENT;
     for (uint32_t i = 0; i < info->argument_count; i++) {
-        kernel->argument_offsets[i] = als_cpu_place_argument(&info->arguments[i], &kernel->block_size);
+        kernel->argument_offsets[i] = als_place_argument(&info->arguments[i], &kernel->block_size);
         kernel->block_alignment = larger(kernel->block_alignment, info->arguments[i].alignment);
     }
     pthread_mutex_init(&kernel->lock, NULL);

@@ -39,7 +39,7 @@ static void study_arguments(const struct als_kernel_info *kernel, const struct a
     uint32_t end = sizeof(struct als_spirv_launch);
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         const struct als_pipe_argument *argument = arguments ? &arguments[i] : &usual;
-        uint32_t place = als_cpu_place_argument(&kernel->arguments[i], &end);
+        uint32_t place = als_place_argument(&kernel->arguments[i], &end);
         if (kernel->arguments[i].kind == ALS_ARGUMENT_SAMPLER) {
             promise(variant, place, argument->sampler);
         } else if (kernel->arguments[i].kind == ALS_ARGUMENT_IMAGE) {

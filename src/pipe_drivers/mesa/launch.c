@@ -158,7 +158,7 @@ static void place_arguments(struct launch_task *launch, const struct als_kernel_
 {
     uint32_t end = sizeof *launch->block;
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        uint32_t place = als_cpu_place_argument(&kernel->arguments[i], &end);
+        uint32_t place = als_place_argument(&kernel->arguments[i], &end);
         switch (kernel->arguments[i].kind) {
         case ALS_ARGUMENT_VALUE:
             memcpy((char *)launch->block + place, arguments[i].value, kernel->arguments[i].size);
@@ -186,7 +186,7 @@ static uint64_t place_local_memory(struct launch_task *launch, const struct als_
     uint64_t used = launch->version->needs.local_bytes;
     uint32_t end = sizeof *launch->block;
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
-        uint32_t place = als_cpu_place_argument(&kernel->arguments[i], &end);
+        uint32_t place = als_place_argument(&kernel->arguments[i], &end);
         if (kernel->arguments[i].kind == ALS_ARGUMENT_LOCAL) {
             used = round_up(used, ALS_CPU_ALIGNMENT);
             place_word(launch, place, used);

@@ -14,7 +14,7 @@ uint32_t mesa_block_bytes(const struct als_kernel_info *kernel)
 {
     uint32_t end = sizeof(struct als_spirv_launch);
     for (uint32_t i = 0; i < kernel->argument_count; i++)
-        als_cpu_place_argument(&kernel->arguments[i], &end);
+        als_place_argument(&kernel->arguments[i], &end);
     return round_up(end, 16);
 }
 

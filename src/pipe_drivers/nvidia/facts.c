@@ -34,7 +34,7 @@ bool lay_out_block(const struct als_kernel_info *kernel, struct block_layout *la
     for (uint32_t i = 0; i < kernel->argument_count; i++) {
         enum als_argument_kind kind = kernel->arguments[i].kind;
         uint32_t offset = layout->argument_offsets[i] =
-            als_ptx_place_argument(&kernel->arguments[i], &layout->size);
+            als_place_argument(&kernel->arguments[i], &layout->size);
         if (kind == ALS_ARGUMENT_IMAGE)
             watch_words(layout, offset + IMAGE(row_pitch), offset + IMAGE(channel_order));
         else if (kind == ALS_ARGUMENT_VALUE || kind == ALS_ARGUMENT_LOCAL)
