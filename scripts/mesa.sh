@@ -97,10 +97,13 @@ wants_mesa() {
 }
 
 command_check() {
-    (($# == 1)) || die "check needs one driver: radeonsi, nouveau or llvmpipe"
+    [[ $* =~ ^(radeonsi|nouveau|llvmpipe)$ ]] || die "check needs one driver: radeonsi, nouveau or llvmpipe"
     require "$build_needs$test_needs"
     choose_mesa yes
     build_targets
-    OCL_ICD_VENDORS=$build/vendors ALSIKE_DEVICES=$1 ALSIKE_DEBUG=devices clinfo --list
+    local devices
+    devices=$(OCL_ICD_VENDORS=$build/vendors ALSIKE_DEVICES=$1 ALSIKE_DEBUG=devices clinfo --list)
+    echo "$devices"
+    [[ $devices == *"Device #0"* ]] || die "Alsike finds no $1 device"
     run_tests "$build" --suite gallium --wrapper "env ALSIKE_DEVICES=$1"
 }
