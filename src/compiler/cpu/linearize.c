@@ -135,9 +135,12 @@ static void store_guard(struct vectorizer *v, LLVMValueRef guard, LLVMValueRef s
         LLVMBuildStore(v->builder, guard ? guard : integer(v->builder, 1, true), slot);
 }
 
-static void write_phis(struct linearizer *l, int from, int to, const LLVMValueRef *masks)
+// All lanes of `from` write, and not only those that take this edge: the others write again when they arrive.
+// The edge's own mask is then often not needed.
+static void write_phis(struct linearizer *l, int from, int to)
 {
     struct vectorizer *v = &l->v;
+    const LLVMValueRef *masks = l->visits[from].masks;
     FOR_EACH_PHI (phi, l->flow->nodes[to].block) {
         const struct lanes *slots = slots_of(l, phi);
         LLVMValueRef value = incoming_value(phi, l->flow->nodes[from].block);
@@ -176,7 +179,7 @@ static void take_edge(struct linearizer *l, int from, int to, const LLVMValueRef
                        LLVMBuildOr(v->builder, load_variable(v->builder, arrivals[row]), mask, ""),
                        arrivals[row]);
     }
-    write_phis(l, from, to, masks);
+    write_phis(l, from, to);
 }
 
 static void emit_divergent_branch(struct linearizer *l, int node)
