@@ -9,7 +9,7 @@ enum {
     WIDTH = 322,
     HEIGHT = 150,
     ITEMS = WIDTH * HEIGHT,
-    LAUNCHES = 13, // more than there are kinds of candidate
+    LAUNCHES = 17, // more than there are kinds of candidate
 };
 
 static cl_mem make_input(struct harness *cl, size_t count)

@@ -1,10 +1,13 @@
 foreach name : ['alignment', 'async_copies', 'atomics', 'image_formats', 'image_sampling', 'kept_calls', 'schedules',
-                'small_tables', 'wide_arithmetic', 'work_items']
+                'small_tables', 'structures', 'wide_arithmetic', 'work_items']
   program = executable(name, name + '.c', dependencies: [harness, util])
   test(name, program, suite: 'library', kwargs: test_defaults)
   device_tests += {name: program}
   test(name + '_general_sse2', program, suite: 'long', kwargs: test_defaults + {
     'env': test_environment + {'ALSIKE_CPU_SPECIALISE': '0', 'ALSIKE_CPU_FEATURES': 'sse2'},
+  })
+  test(name + '_avx2', program, suite: 'long', kwargs: test_defaults + {
+    'env': test_environment + {'ALSIKE_CPU_FEATURES': 'avx2'},
   })
 endforeach
 

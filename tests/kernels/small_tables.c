@@ -4,7 +4,7 @@
 #include "util/bytes.h"
 
 enum {
-    ITEMS = 256,
+    ITEMS = 2048,
     NO_VALUE = 1000,
 };
 
@@ -17,7 +17,8 @@ static unsigned entry_of(unsigned index)
 static void check(struct harness *cl, const char *type, unsigned size, const char *opening,
                   const char *member)
 {
-    static const unsigned lengths[] = {13, 32, 38, 64, 75, 96, 104, 128, 132}; // in bytes
+    static const unsigned lengths[] = {13,  32,  38,  64,  75,   96,   104, 128,
+                                       132, 200, 256, 388, 1000, 1024, 1028}; // in bytes
     const size_t count = sizeof lengths / sizeof lengths[0];
     struct als_bytes source = {0};
     als_bytes_printf(&source, "typedef struct { uchar tag; ushort value; } padded;\n");

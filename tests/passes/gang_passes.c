@@ -213,6 +213,35 @@ static void neighbours_merge_unless_written_between(void **state)
     assert_false(merges("call void @__als_barrier()"));
 }
 
+static void merge_six_fields(int stride, bool permutes_pairs)
+{
+    struct als_bytes text = {0};
+    als_bytes_printf(&text,
+                     "define void @k() {\n  %%id = call i32 @als.item.0()\n  %%x = zext i32 %%id to i64\n");
+    for (int i = 0; i < 6; i++)
+        als_bytes_printf(&text,
+                         "  %%p%d = getelementptr [%d x i32], ptr addrspace(1) @g, i64 %%x, i64 %d\n"
+                         "  %%v%d = load i32, ptr addrspace(1) %%p%d\n",
+                         i, stride, i, i, i);
+    als_bytes_printf(&text, "  ret void\n}\n");
+    struct ir_case *test = open_printed(&text);
+    test->variant.promises = ALS_CPU_SMALL;
+    if (permutes_pairs)
+        use_avx512(test);
+    assert_true(merge_accesses(test->kernel, &test->plan));
+}
+
+static void only_a_whole_structure_is_one_long_run(void **state)
+{
+    (void)state;
+    merge_six_fields(6, true);
+    assert_occurs("load <6 x i32>", 1);
+    merge_six_fields(7, true);
+    assert_occurs("load <4 x i32>", 1);
+    merge_six_fields(6, false);
+    assert_occurs("load <4 x i32>", 1);
+}
+
 static void only_row_walks_are_unrolled(void **state)
 {
     (void)state;
@@ -289,6 +318,7 @@ int run_gang_tests(void)
         cmocka_unit_test(a_retry_waits_for_the_release),
         cmocka_unit_test(only_far_strides_take_turns),
         cmocka_unit_test(neighbours_merge_unless_written_between),
+        cmocka_unit_test(only_a_whole_structure_is_one_long_run),
         cmocka_unit_test(only_row_walks_are_unrolled),
     };
     return cmocka_run_group_tests_name("gang passes", tests, NULL, close_case);

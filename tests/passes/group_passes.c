@@ -4,6 +4,8 @@
 #include "compiler/ir/pipeline.h"
 #include "ir_case.h"
 
+#include <stdlib.h>
+
 // A barrier in a loop, crossed by a counter, a sum and an address.
 static struct ir_case *open_loop(const char *limit, const char *stop)
 {
@@ -175,6 +177,38 @@ static void a_wide_global_load_takes_its_lines_in_order(void **state)
     assert_false(order_lines(test->kernel));
 }
 
+static void a_wide_global_store_does_so_and_still_streams(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_case("define void @k(ptr addrspace(1) %p) {\n"
+                                     "  %v = load <48 x i32>, ptr addrspace(1) %p\n"
+                                     "  store <48 x i32> %v, ptr addrspace(1) %p, !nontemporal !{i32 1}\n"
+                                     "  ret void\n}\n");
+    assert_true(order_lines(test->kernel));
+    assert_occurs("load volatile <16 x i32>", 3);
+    assert_occurs("store volatile <16 x i32>", 3);
+    assert_occurs("!nontemporal", 3);
+}
+
+static void each_line_of_a_stream_is_prefetched_once(void **state)
+{
+    (void)state;
+    struct ir_case *test = open_case("define void @k(ptr addrspace(1) %p, ptr addrspace(1) %q, ptr %own) {\n"
+                                     "  %v = load <32 x i32>, ptr addrspace(1) %p\n"
+                                     "  %next = getelementptr i8, ptr addrspace(1) %p, i64 4\n"
+                                     "  %w = load <32 x i32>, ptr addrspace(1) %next\n"
+                                     "  %one = load i32, ptr addrspace(1) %q\n"
+                                     "  store <32 x i32> %v, ptr %own\n"
+                                     "  store <32 x i32> %w, ptr addrspace(1) %q, !nontemporal !{i32 1}\n"
+                                     "  ret void\n}\n");
+    value_list streams = find_streams(test->module);
+    prefetch_ahead(&streams, 1000);
+    free(streams.items);
+    assert_occurs("llvm.prefetch", 2);
+    assert_occurs("%p, i64 1000", 1);
+    assert_occurs("%p, i64 1064", 1);
+}
+
 static void offsets_leave_a_vector_in_pairs_unless_they_are_only_stored(void **state)
 {
     (void)state;
@@ -229,6 +263,8 @@ int run_work_group_tests(void)
         cmocka_unit_test(offsets_leave_a_vector_in_pairs_unless_they_are_only_stored),
         cmocka_unit_test(only_a_long_block_is_cut_and_after_its_variables),
         cmocka_unit_test(a_wide_global_load_takes_its_lines_in_order),
+        cmocka_unit_test(a_wide_global_store_does_so_and_still_streams),
+        cmocka_unit_test(each_line_of_a_stream_is_prefetched_once),
         cmocka_unit_test(class_tests_keep_their_meaning),
     };
     return cmocka_run_group_tests_name("group passes", tests, NULL, close_case);

@@ -69,6 +69,15 @@ struct ir_case *open_formatted(const char *format, ...)
     return open_printed(&text);
 }
 
+void use_avx512(struct ir_case *test)
+{
+    struct als_bytes log = {0};
+    machine_close(&test->machine);
+    test->variant.features |= ALS_CPU_AVX512;
+    assert_true(machine_open(&test->machine, &test->variant, &log));
+    test->plan.gang.width = 16;
+}
+
 LLVMValueRef named_value(LLVMValueRef function, const char *name)
 {
     FOR_EACH_INSTRUCTION (instruction, function) {

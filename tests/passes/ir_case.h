@@ -21,6 +21,8 @@ struct ir_case *open_case(const char *text);
 // The same; this frees the text.
 struct ir_case *open_printed(struct als_bytes *text);
 __attribute__((format(printf, 1, 2))) struct ir_case *open_formatted(const char *format, ...);
+// Gives the open case an AVX-512 machine and a gang of 16 by 1.
+void use_avx512(struct ir_case *test);
 int close_case(void **state);
 
 LLVMValueRef named_value(LLVMValueRef function, const char *name);

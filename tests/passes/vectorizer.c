@@ -84,17 +84,47 @@ static void a_shared_64_bit_divisor_is_divided_by_once(void **state)
     assert_occurs("urem", 0);
 }
 
+static struct ir_case *open_look_up(const char *table)
+{
+    return open_body(
+        "%n = load i32, ptr addrspace(1) %p\n%q = getelementptr i8, ptr addrspace(2) @t, i32 %n\n"
+        "%v = load i8, ptr addrspace(2) %q\nstore i8 %v, ptr addrspace(1) %p",
+        table);
+}
+
 static void a_small_table_is_permuted(void **state)
 {
     (void)state;
-    struct ir_case *test =
-        open_body("%n = load i32, ptr addrspace(1) %p\n%q = getelementptr i8, ptr addrspace(2) @t, i32 %n\n"
-                  "%v = load i8, ptr addrspace(2) %q\nstore i8 %v, ptr addrspace(1) %p",
-                  "@t = addrspace(2) constant [70 x i8] zeroinitializer, align 1");
-    run_vectorizer(test);
+    run_vectorizer(open_look_up("@t = addrspace(2) constant [70 x i8] zeroinitializer, align 1"));
     assert_occurs("call <8 x i32> @llvm.x86.avx2.permd", 3);
     assert_occurs("load <6 x i8>", 1);
     assert_occurs("load i8", 0);
+
+    struct ir_case *test = open_look_up("@t = addrspace(2) constant [300 x i8] zeroinitializer, align 1");
+    use_avx512(test);
+    assert_int_equal(run_vectorizer(test).choices, 0);
+    assert_occurs("call <16 x i32> @llvm.x86.avx512.vpermi2var", 3);
+    assert_occurs("load <44 x i8>", 1);
+    assert_occurs("load i8", 0);
+}
+
+static void a_gather_has_another_form(void **state)
+{
+    (void)state;
+    for (unsigned i = 0; i < 4; i++) {
+        bool has_masks = i & 1;
+        bool departs = i & 2;
+        struct ir_case *test = open_body(
+            "%n = load i32, ptr addrspace(1) %p\n%q = getelementptr i32, ptr addrspace(1) @g, i32 %n\n"
+            "%v = load i32, ptr addrspace(1) %q\nstore i32 %v, ptr addrspace(1) %p",
+            "");
+        if (has_masks)
+            use_avx512(test);
+        uint32_t other = has_masks ? ALS_CPU_NEVER_GATHER : ALS_CPU_ALWAYS_GATHER;
+        test->variant.choices = departs ? other : 0;
+        assert_int_equal(run_vectorizer(test).choices, other);
+        assert_occurs("llvm.masked.gather", has_masks != departs);
+    }
 }
 
 static void a_uniform_branch_stays(void **state)
@@ -194,6 +224,7 @@ int run_vectorizer_tests(void)
         cmocka_unit_test(idle_lanes_neither_touch_memory_nor_divide),
         cmocka_unit_test(a_shared_64_bit_divisor_is_divided_by_once),
         cmocka_unit_test(a_small_table_is_permuted),
+        cmocka_unit_test(a_gather_has_another_form),
         cmocka_unit_test(a_uniform_branch_stays),
         cmocka_unit_test(a_short_divergent_branch_is_a_select),
         cmocka_unit_test(a_divergent_loop_keeps_its_counter_scalar),

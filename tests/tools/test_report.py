@@ -24,10 +24,12 @@ class Report(ScratchCase):
     def test_accesses(self):
         source = """
             float pick(global float *p, int at) { return p[at]; } // gather of float from 'in'
+            constant int steps[4] = {3, 1, 4, 9};
             kernel void k(global float *in, global int *index, global float *out, int n) {
                 int i = get_global_id(0); // nothing
                 int at = index[i]; // vector load of int from 'index'
                 float x = in[64 * i]; // strided load of float from 'in': neighbours are 256 bytes apart
+                x += steps[at & 3]; // look-up in a constant table
                 out[at] = x + pick(in, at); // scatter of float to 'out'
                 atomic_inc(index + n); // one atomic for the row
                 atomic_inc(index + at); // scalar: atomic access of int in 'index'

@@ -49,6 +49,10 @@ enum als_cpu_choice {
     ALS_CPU_STREAM_STORES = 1 << 3,   // write past the caches
     ALS_CPU_OTHER_AXIS = 1 << 4,      // put the other of dimensions 0 and 1 into the lanes
     ALS_CPU_OTHER_ORDER = 1 << 5,     // the driver's own: run groups in tiles, or else not
+    ALS_CPU_ALWAYS_GATHER = 1 << 6,   // use gather instructions where lanes would go one by one
+    ALS_CPU_NEVER_GATHER = 1 << 7,    // the reverse, for scatters too
+    ALS_CPU_PREFETCH_FAR = 1 << 8,    // ask for the lines of buffers well before they are needed
+    ALS_CPU_PREFETCH_NEAR = 1 << 9,   // or else just before, as suits short rows; this one prevails
 };
 
 // Code with any of these needs an als_cpu_watch in its arena.

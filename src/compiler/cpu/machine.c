@@ -48,6 +48,7 @@ static const char *describe_x86(struct machine *machine, uint32_t features)
     machine->has_masked_access = level_3;
     machine->has_gather = level_3;
     machine->has_permute = level_3;
+    machine->permutes_pairs = level_4;
     if (level_3) {
         machine->vector_bytes = level_4 ? 64 : 32;
         return level_4 ? X86_LEVEL_4 : X86_LEVEL_3;

@@ -6,6 +6,8 @@
 
 #include <llvm-c/TargetMachine.h>
 
+#define LINE_BYTES 64 // of the caches
+
 struct machine {
     LLVMTargetMachineRef target;
     enum als_cpu_architecture architecture;
@@ -15,7 +17,8 @@ struct machine {
     bool has_mask_registers;
     bool has_masked_access; // for 32- and 64-bit elements at least
     bool has_gather;
-    bool has_permute; // of eight 32-bit elements, by indices in a register
+    bool has_permute;    // of a register's 32-bit elements, by indices in another
+    bool permutes_pairs; // the same from two registers at once
 };
 
 // Registers LLVM's code generators. machine_open does so if need be; the server calls it before it forks.

@@ -12,7 +12,9 @@
 
 #include <stdlib.h>
 
-#define MAX_RUN 4
+#define USUAL_RUN 4
+// From eight on, squares of four are transposed sooner.
+#define MAX_RUN 7
 // How many accesses are looked past for a neighbour.
 #define WINDOW 48
 
@@ -128,7 +130,7 @@ static void join_run(struct merger *merger, struct access *anchor, struct access
     anchor->address.constant += (uint32_t)start;
 }
 
-static void merge_around(struct merger *merger, size_t index)
+static bool merge_around(struct merger *merger, size_t index, int fewest, int most)
 {
     struct access *anchor = &merger->accesses.items[index];
     int64_t size = size_of(anchor->instruction);
@@ -140,7 +142,7 @@ static void merge_around(struct merger *merger, size_t index)
     for (int pass = 0; pass < 2; pass++) {
         int direction = (pass == 0) == (LLVMIsALoadInst(anchor->instruction) != NULL) ? 1 : -1;
         int *end = direction > 0 ? &high : &low;
-        while (high - low + 1 < MAX_RUN) {
+        while (high - low + 1 < most) {
             around[*end + direction] =
                 find_neighbour(merger, index, (*end + direction - (MAX_RUN - 1)) * size);
             if (!around[*end + direction])
@@ -148,8 +150,23 @@ static void merge_around(struct merger *merger, size_t index)
             *end += direction;
         }
     }
-    if (high > low)
-        join_run(merger, anchor, &around[low], (unsigned)(high - low + 1), (low - (MAX_RUN - 1)) * size);
+    if (high - low + 1 < fewest)
+        return false;
+    join_run(merger, anchor, &around[low], (unsigned)(high - low + 1), (low - (MAX_RUN - 1)) * size);
+    return true;
+}
+
+// Whole structures leave no gap between the lanes, so the gang has one access. Taking that apart pays only
+// where two registers are permuted at once.
+static void merge_from(struct merger *merger, size_t index)
+{
+    LLVMValueRef anchor = merger->accesses.items[index].instruction;
+    int64_t size = size_of(anchor);
+    int64_t stride = shape_of(&merger->shapes, accessed_address(anchor)).stride;
+    bool may_be_whole = merger->plan->machine->permutes_pairs && size >= 4 && stride % size == 0 &&
+                        stride > USUAL_RUN * size && stride <= MAX_RUN * size;
+    if (!may_be_whole || !merge_around(merger, index, (int)(stride / size), (int)(stride / size)))
+        merge_around(merger, index, 2, USUAL_RUN);
 }
 
 static void merge_in_block(struct merger *merger, LLVMBasicBlockRef block)
@@ -162,11 +179,11 @@ static void merge_in_block(struct merger *merger, LLVMBasicBlockRef block)
     const struct access *accesses = merger->accesses.items;
     for (size_t i = 0; i < merger->accesses.count; i++) {
         if (accesses[i].mergeable && LLVMIsALoadInst(accesses[i].instruction))
-            merge_around(merger, i);
+            merge_from(merger, i);
     }
     for (size_t i = merger->accesses.count; i--;) {
         if (accesses[i].mergeable && LLVMIsAStoreInst(accesses[i].instruction))
-            merge_around(merger, i);
+            merge_from(merger, i);
     }
 }
 

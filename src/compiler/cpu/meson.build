@@ -35,6 +35,7 @@ compiler_sources += files(
   'pass_context.c',
   'permute_table.c',
   'place_work_items.c',
+  'prefetch_ahead.c',
   'profile.c',
   'relax_volatile.c',
   'replicate.c',

@@ -1,44 +1,57 @@
-// Makes a load that spans several cache lines touch them in rising order.
+// Makes a load or store that spans several cache lines touch them in rising order.
 //
 //     load <32 x float>, %p   =>   load volatile <16 x float>, %p; load volatile <16 x float>, %p + 64
 //
 // The code generator cuts a wide access into registers, and often starts with the last. A processor that sees
-// the lines of a stream out of order stops fetching ahead, and reads a quarter slower. `volatile` is only the
+// the lines of a stream out of order stops fetching ahead, and can take twice as long. `volatile` is only the
 // means to keep the order, so this runs after all that optimises.
 #include "compiler/cpu/passes.h"
 #include "compiler/ir/build.h"
 
 #include <stdlib.h>
 
-#define LINE_BYTES 64
-
 // The number of lines, or 0 if the access is to be left.
 static unsigned count_lines(LLVMValueRef access)
 {
-    if (!LLVMIsALoadInst(access) || is_ordered_access(access) ||
-        LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_address(access))) != SPACE_GLOBAL)
+    if ((!LLVMIsALoadInst(access) && !LLVMIsAStoreInst(access)) || is_ordered_access(access) ||
+        LLVMGetPointerAddressSpace(LLVMTypeOf(accessed_address(access))) != SPACE_GLOBAL ||
+        !is_vector(accessed_type(access)))
         return 0;
     LLVMTypeRef type = accessed_type(access);
-    uint64_t bytes = is_vector(type) ? LLVMSizeOfTypeInBits(layout_of(function_of(access)), type) / 8 : 0;
-    bool is_power_of_two = (bytes & (bytes - 1)) == 0;
-    return bytes > LINE_BYTES && is_power_of_two && bytes >= element_count(type) ? bytes / LINE_BYTES : 0;
+    uint64_t bytes = LLVMSizeOfTypeInBits(layout_of(function_of(access)), type) / 8;
+    bool divides = bytes > LINE_BYTES && bytes % LINE_BYTES == 0 && bytes >= element_count(type) &&
+                   element_count(type) % (bytes / LINE_BYTES) == 0;
+    return divides ? bytes / LINE_BYTES : 0;
 }
 
-static void split_load(LLVMBuilderRef builder, LLVMValueRef load, unsigned lines)
+static void split_access(LLVMBuilderRef builder, LLVMValueRef access, unsigned lines)
 {
-    LLVMTypeRef whole = LLVMTypeOf(load);
-    LLVMTypeRef line = LLVMVectorType(element_type(whole), element_count(whole) / lines);
-    unsigned alignment = LLVMGetAlignment(load) < LINE_BYTES ? LLVMGetAlignment(load) : LINE_BYTES;
-    LLVMValueRef *parts = allocate(lines, sizeof(*parts));
-    LLVMPositionBuilderBefore(builder, load);
+    LLVMTypeRef whole = accessed_type(access);
+    unsigned count = element_count(whole) / lines;
+    LLVMTypeRef line = LLVMVectorType(element_type(whole), count);
+    unsigned alignment = LLVMGetAlignment(access) < LINE_BYTES ? LLVMGetAlignment(access) : LINE_BYTES;
+    unsigned streaming = metadata_kind(access, "nontemporal");
+    LLVMValueRef stored = LLVMIsAStoreInst(access) ? LLVMGetOperand(access, 0) : NULL;
+    LLVMValueRef *parts = allocate(2 * (size_t)lines, sizeof(*parts));
+    LLVMPositionBuilderBefore(builder, access);
     for (unsigned i = 0; i < lines; i++) {
-        LLVMValueRef offset = integer(builder, 64, (int64_t)i * LINE_BYTES);
+        LLVMValueRef address = build_byte_offset(builder, accessed_address(access),
+                                                 integer(builder, 64, (int64_t)i * LINE_BYTES));
         parts[i] =
-            build_load(builder, line, build_byte_offset(builder, accessed_address(load), offset), alignment);
+            stored ? build_store(builder, build_slice(builder, stored, i * count, count), address, alignment)
+                   : build_load(builder, line, address, alignment);
         LLVMSetVolatile(parts[i], true);
-        copy_alias_scopes(parts[i], load);
+        LLVMSetMetadata(parts[i], streaming, LLVMGetMetadata(access, streaming));
+        copy_alias_scopes(parts[i], access);
     }
-    replace_instruction(load, build_concatenation(builder, parts, lines));
+    if (stored) {
+        LLVMInstructionEraseFromParent(access);
+    } else {
+        while (lines & (lines - 1))
+            parts[lines++] = LLVMGetPoison(line);
+        replace_instruction(access, build_slice(builder, build_concatenation(builder, parts, lines), 0,
+                                                element_count(whole)));
+    }
     free(parts);
 }
 
@@ -49,7 +62,7 @@ bool order_lines(LLVMValueRef function)
     FOR_EACH_INSTRUCTION (instruction, function) {
         unsigned lines = count_lines(instruction);
         if (lines)
-            split_load(builder, instruction, lines);
+            split_access(builder, instruction, lines);
         progress |= lines != 0;
     }
     LLVMDisposeBuilder(builder);

@@ -61,6 +61,8 @@ LLVMValueRef pass_context(LLVMValueRef root);
 bool split_long_function(LLVMValueRef function);
 value_list find_streaming_stores(LLVMModuleRef module, const struct plan *plan);
 void stream_stores(LLVMValueRef entry, const value_list *stores, const struct plan *plan);
+value_list find_streams(LLVMModuleRef module);
+void prefetch_ahead(const value_list *streams, int64_t distance);
 bool order_lines(LLVMValueRef function);
 bool widen_masks(LLVMValueRef function, unsigned width, unsigned register_bytes);
 bool unpack_through_stack(LLVMValueRef function, unsigned register_bytes);

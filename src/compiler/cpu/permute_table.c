@@ -7,15 +7,25 @@
 #include "compiler/cpu/addresses.h"
 
 #define WORD_BYTES 4
-#define REGISTER_WORDS 8
-#define REGISTER_BYTES (REGISTER_WORDS * WORD_BYTES)
-// With more, the blends cost as much as loads would.
-#define MOST_REGISTERS 4
+#define SHORT_WORDS 8
+#define LONG_WORDS 16
 
-static unsigned table_bytes(const struct vectorizer *v, LLVMValueRef table)
+struct permutation {
+    unsigned words;      // in a register
+    unsigned reach;      // the bytes that one instruction picks from
+    unsigned most_bytes; // with more, the blends cost as much as loads would
+};
+
+static struct permutation find_permutation(const struct vectorizer *v)
 {
-    uint64_t bytes = LLVMABISizeOfType(v->layout, LLVMGlobalGetValueType(table));
-    return bytes <= MOST_REGISTERS * REGISTER_BYTES ? (unsigned)bytes : 0;
+    if (v->machine->permutes_pairs && v->width >= LONG_WORDS)
+        return (struct permutation){LONG_WORDS, 2 * LONG_WORDS * WORD_BYTES, 1024};
+    return (struct permutation){SHORT_WORDS, SHORT_WORDS * WORD_BYTES, 128};
+}
+
+static uint64_t table_bytes(const struct vectorizer *v, LLVMValueRef table)
+{
+    return LLVMABISizeOfType(v->layout, LLVMGlobalGetValueType(table));
 }
 
 bool can_permute_table(const struct vectorizer *v, LLVMValueRef access, LLVMValueRef root)
@@ -23,26 +33,40 @@ bool can_permute_table(const struct vectorizer *v, LLVMValueRef access, LLVMValu
     LLVMTypeRef type = accessed_type(access);
     uint64_t size = LLVMStoreSizeOfType(v->layout, type);
     // Aligned like this, no value lies across two words.
-    return v->machine->has_permute && v->width >= REGISTER_WORDS && LLVMIsALoadInst(access) &&
+    return v->machine->has_permute && v->width >= SHORT_WORDS && LLVMIsALoadInst(access) &&
            !is_vector(type) && size <= WORD_BYTES && LLVMGetAlignment(access) >= size &&
            LLVMIsAGlobalVariable(root) && LLVMIsGlobalConstant(root) && LLVMGetAlignment(root) >= size &&
-           table_bytes(v, root);
+           table_bytes(v, root) && table_bytes(v, root) <= find_permutation(v).most_bytes;
 }
 
-static LLVMValueRef load_register(struct vectorizer *v, LLVMValueRef table, unsigned start)
+static LLVMValueRef load_register(struct vectorizer *v, LLVMValueRef table, unsigned start, unsigned words)
 {
     LLVMBuilderRef builder = v->builder;
-    unsigned left = table_bytes(v, table) - start;
-    unsigned count = left < REGISTER_BYTES ? left : REGISTER_BYTES;
+    LLVMTypeRef type = LLVMVectorType(integer_type(builder, 32), words);
+    if (start >= table_bytes(v, table))
+        return LLVMConstNull(type);
+    unsigned left = (unsigned)table_bytes(v, table) - start;
+    unsigned count = left < words * WORD_BYTES ? left : words * WORD_BYTES;
     LLVMValueRef bytes = build_load(builder, LLVMVectorType(integer_type(builder, 8), count),
                                     build_byte_offset(builder, table, integer(builder, 64, start)), 1);
-    int picks[REGISTER_BYTES];
-    for (unsigned i = 0; i < REGISTER_BYTES; i++)
+    int picks[LONG_WORDS * WORD_BYTES];
+    for (unsigned i = 0; i < words * WORD_BYTES; i++)
         picks[i] = (int)(i < count ? i : count);
     // Padding in the table is undefined, and shares its word with values.
     bytes = build_shuffle(builder, LLVMBuildFreeze(builder, bytes, ""), LLVMConstNull(LLVMTypeOf(bytes)),
-                          picks, REGISTER_BYTES);
-    return LLVMBuildBitCast(builder, bytes, LLVMVectorType(integer_type(builder, 32), REGISTER_WORDS), "");
+                          picks, words * WORD_BYTES);
+    return LLVMBuildBitCast(builder, bytes, type, "");
+}
+
+static LLVMValueRef permute(struct vectorizer *v, LLVMValueRef table, LLVMValueRef offsets, unsigned start)
+{
+    unsigned words = element_count(LLVMTypeOf(offsets));
+    LLVMValueRef inputs[3] = {load_register(v, table, start, words),
+                              LLVMBuildLShr(v->builder, offsets, integer_like(LLVMTypeOf(offsets), 2), "")};
+    if (words == SHORT_WORDS)
+        return build_intrinsic(v->builder, "llvm.x86.avx2.permd", NULL, 0, inputs, 2);
+    inputs[2] = load_register(v, table, start + (words * WORD_BYTES), words);
+    return build_intrinsic(v->builder, "llvm.x86.avx512.vpermi2var.d.512", NULL, 0, inputs, 3);
 }
 
 // Looks a register of byte offsets up in the `span` bytes from `start`; `span` is a power of two.
@@ -50,19 +74,15 @@ static LLVMValueRef look_up_words(struct vectorizer *v, LLVMValueRef table, LLVM
                                   unsigned start, unsigned span)
 {
     LLVMBuilderRef builder = v->builder;
-    LLVMTypeRef type = LLVMTypeOf(offsets);
-    if (span == REGISTER_BYTES) {
-        LLVMValueRef inputs[] = {load_register(v, table, start),
-                                 LLVMBuildLShr(builder, offsets, integer_like(type, 2), "")};
-        return build_intrinsic(builder, "llvm.x86.avx2.permd", NULL, 0, inputs, 2);
-    }
+    if (span == find_permutation(v).reach)
+        return permute(v, table, offsets, start);
     span /= 2;
     LLVMValueRef lower = look_up_words(v, table, offsets, start, span);
     if (start + span >= table_bytes(v, table))
         return lower;
     LLVMValueRef upper = look_up_words(v, table, offsets, start + span, span);
-    LLVMValueRef is_lower =
-        LLVMBuildIsNull(builder, LLVMBuildAnd(builder, offsets, integer_like(type, span), ""), "");
+    LLVMValueRef is_lower = LLVMBuildIsNull(
+        builder, LLVMBuildAnd(builder, offsets, integer_like(LLVMTypeOf(offsets), span), ""), "");
     return LLVMBuildSelect(builder, is_lower, lower, upper, "");
 }
 
@@ -70,12 +90,14 @@ LLVMValueRef permute_table(struct vectorizer *v, LLVMValueRef load, LLVMValueRef
 {
     LLVMBuilderRef builder = v->builder;
     LLVMTypeRef type = LLVMTypeOf(offsets);
+    v->module->costs->permuted++;
     offsets = LLVMBuildFreeze(builder, offsets, "");
-    LLVMValueRef parts[MAX_WIDTH / REGISTER_WORDS];
-    for (unsigned i = 0; i < v->width / REGISTER_WORDS; i++)
-        parts[i] = look_up_words(v, table, build_slice(builder, offsets, i * REGISTER_WORDS, REGISTER_WORDS),
-                                 0, MOST_REGISTERS * REGISTER_BYTES);
-    LLVMValueRef values = build_concatenation(builder, parts, v->width / REGISTER_WORDS);
+    struct permutation how = find_permutation(v);
+    LLVMValueRef parts[MAX_WIDTH / SHORT_WORDS];
+    for (unsigned i = 0; i < v->width / how.words; i++)
+        parts[i] = look_up_words(v, table, build_slice(builder, offsets, i * how.words, how.words), 0,
+                                 how.most_bytes);
+    LLVMValueRef values = build_concatenation(builder, parts, v->width / how.words);
     unsigned size = (unsigned)LLVMStoreSizeOfType(v->layout, accessed_type(load));
     if (size < WORD_BYTES) {
         LLVMValueRef within = LLVMBuildAnd(builder, offsets, integer_like(type, WORD_BYTES - 1), "");

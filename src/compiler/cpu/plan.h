@@ -21,6 +21,8 @@ struct gang {
 struct lane_costs {
     unsigned scattered;  // loads and stores that always gather or scatter
     unsigned replicated; // others that run for one lane after another
+    unsigned permuted;   // the scattered loads whose table is in registers
+    uint32_t choices;    // of als_cpu_choice: those that would give some of them another form
 };
 
 struct plan {

@@ -114,6 +114,9 @@ void judge_last_instruction(const struct plan *plan)
     const struct als_bytes *text = &report->if_scattered;
     if (plan->costs.replicated > report->costs.replicated) {
         text = &report->if_replicated;
+    } else if (plan->costs.permuted > report->costs.permuted) {
+        als_bytes_free(&report->if_scattered);
+        als_bytes_printf(&report->if_scattered, "look-up in a constant table that is held in registers");
     } else if (plan->costs.scattered == report->costs.scattered) {
         text = &report->otherwise;
         kind = report->otherwise_kind;

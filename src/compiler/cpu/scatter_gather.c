@@ -98,14 +98,20 @@ static LLVMValueRef harmless_address(struct vectorizer *v, LLVMValueRef access)
     return LLVMBuildPointerCast(v->builder, zeros, LLVMTypeOf(accessed_address(access)), "");
 }
 
-static bool has_instruction_for(struct vectorizer *v, LLVMValueRef access)
+// Before mask registers came, a gather was slower than its loads unless it also saved handling the mask.
+// Feature bits say no more than that, and microcode can make it many times slower, so the driver may time the
+// other way.
+static bool takes_instruction(struct vectorizer *v, LLVMValueRef access)
 {
     LLVMTypeRef type = accessed_type(access);
     uint64_t size = LLVMStoreSizeOfType(v->layout, type);
-    if (is_vector(type) || (size != 4 && size != 8) || v->width < 4)
+    if (is_vector(type) || (size != 4 && size != 8) || v->width < 4 ||
+        !(LLVMIsALoadInst(access) ? v->machine->has_gather : v->machine->has_mask_registers))
         return false;
-    // Before mask registers came, a gather was slower than its loads unless it also saved handling the mask.
-    return v->machine->has_mask_registers || (v->machine->has_gather && LLVMIsALoadInst(access) && v->mask);
+    bool usually = v->machine->has_mask_registers || v->mask;
+    enum als_cpu_choice other = usually ? ALS_CPU_NEVER_GATHER : ALS_CPU_ALWAYS_GATHER;
+    v->module->costs->choices |= other;
+    return usually != chooses(v->module->plan, other);
 }
 
 static LLVMValueRef offset_address(struct vectorizer *v, LLVMValueRef base, LLVMValueRef offset,
@@ -147,14 +153,17 @@ static bool only_shared_part_moves(struct vectorizer *v, LLVMValueRef access)
     return loop != NO_NODE;
 }
 
+static LLVMValueRef places_of(struct vectorizer *v, const struct offsets *offsets)
+{
+    return LLVMBuildAdd(v->builder, offsets->own, broadcast(v, offsets->shared), "");
+}
+
 static LLVMValueRef access_by_offsets(struct vectorizer *v, LLVMValueRef access,
                                       const struct offsets *offsets)
 {
     LLVMValueRef root = base_of(v, offsets->root);
-    LLVMValueRef places = LLVMBuildAdd(v->builder, offsets->own, broadcast(v, offsets->shared), "");
-    if (can_permute_table(v, access, root))
-        return permute_table(v, access, root, places);
-    if (has_instruction_for(v, access))
+    LLVMValueRef places = places_of(v, offsets);
+    if (takes_instruction(v, access))
         return emit_masked_access(v, access, build_byte_offset(v->builder, root, places),
                                   stored_vector(v, access));
     LLVMValueRef addresses[MAX_WIDTH];
@@ -173,7 +182,7 @@ static LLVMValueRef access_by_offsets(struct vectorizer *v, LLVMValueRef access,
 static LLVMValueRef access_by_pointers(struct vectorizer *v, LLVMValueRef access)
 {
     LLVMValueRef pointers = vector_of(v, accessed_address(access));
-    if (has_instruction_for(v, access))
+    if (takes_instruction(v, access))
         return emit_masked_access(v, access, pointers, stored_vector(v, access));
     if (v->mask)
         pointers = blend(v, v->mask, pointers, broadcast(v, harmless_address(v, access)));
@@ -185,15 +194,17 @@ static LLVMValueRef access_by_pointers(struct vectorizer *v, LLVMValueRef access
 
 LLVMValueRef scatter_or_gather(struct vectorizer *v, LLVMValueRef access)
 {
-    bool whole = has_instruction_for(v, access);
+    LLVMValueRef address = accessed_address(access);
+    struct offsets offsets;
+    bool splits = is_in_small_object(v->module->plan, address) && split_address(v, address, &offsets);
+    if (splits && can_permute_table(v, access, base_of(v, offsets.root)))
+        return permute_table(v, access, base_of(v, offsets.root), places_of(v, &offsets));
+    bool whole = takes_instruction(v, access);
     if (!whole && v->mask &&
         (LLVMIsAStoreInst(access) ||
          LLVMStoreSizeOfType(v->layout, accessed_type(access)) > ALS_CPU_ALIGNMENT))
         return replicate(v, access);
-    LLVMValueRef address = accessed_address(access);
-    struct offsets offsets;
-    if (is_in_small_object(v->module->plan, address) && split_address(v, address, &offsets) &&
-        (whole || !v->may_be_idle || starts_object(offsets.root)))
+    if (splits && (whole || !v->may_be_idle || starts_object(offsets.root)))
         return access_by_offsets(v, access, &offsets);
     return access_by_pointers(v, access);
 }

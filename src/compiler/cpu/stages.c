@@ -37,6 +37,8 @@ static const char work_group_passes[] =
 
 // Spills and calls need stack beyond the variables; no instruction spills more than its result.
 #define STACK_BYTES_PER_INSTRUCTION 512
+#define FAR_PREFETCH_BYTES 2048
+#define NEAR_PREFETCH_BYTES 256
 
 struct stages {
     LLVMModuleRef module;
@@ -250,6 +252,7 @@ static void form_gang(struct stages *stages)
     }
     finish_stage(stages, "prepared");
     stages->kernel = vectorize(stages->kernel, plan, &plan->costs);
+    stages->needs.choices |= plan->costs.choices;
     finish_stage(stages, "vectorized");
     optimise(stages, "globaldce,function(sccp,instsimplify,adce,simplifycfg)");
 }
@@ -276,6 +279,17 @@ static void choose_stores(struct stages *stages)
     free(stores.items);
 }
 
+static void choose_prefetches(struct stages *stages)
+{
+    value_list streams = find_streams(stages->module);
+    stages->needs.choices |= streams.count ? ALS_CPU_PREFETCH_FAR | ALS_CPU_PREFETCH_NEAR : 0;
+    if (chooses(stages->plan, ALS_CPU_PREFETCH_NEAR))
+        prefetch_ahead(&streams, NEAR_PREFETCH_BYTES);
+    else if (chooses(stages->plan, ALS_CPU_PREFETCH_FAR))
+        prefetch_ahead(&streams, FAR_PREFETCH_BYTES);
+    free(streams.items);
+}
+
 static void form_work_group(struct stages *stages)
 {
     struct regions regions;
@@ -297,6 +311,7 @@ static void form_work_group(struct stages *stages)
         split_long_function(function);
     optimise(stages, work_group_passes);
     choose_stores(stages);
+    choose_prefetches(stages);
     FOR_EACH_DEFINITION (function, stages->module) {
         expand_class_tests(function);
         order_lines(function);

@@ -3,24 +3,32 @@
 #include "pipe_drivers/arithmetic.h"
 #include "pipe_drivers/cpu/grid.h"
 #include "pipe_drivers/cpu/kernel.h"
+#include "pipe_drivers/cpu/settings.h"
 
 #include <string.h>
+
+// Buffers of less than this stay close to the cores.
+#define NEAR_CACHE_BYTES (UINT64_C(2) << 20)
 
 static const struct {
     const char *name;
     uint32_t choice;
     bool repeats;
 } steps[STEP_COUNT] = {
+    [STEP_PREFETCH_FAR] = {"prefetches far ahead", ALS_CPU_PREFETCH_FAR},
     [STEP_SCALAR_CODE] = {"scalar code"},
     [STEP_OTHER_VECTORS] = {"the other form of short vectors", ALS_CPU_OTHER_VECTORS},
     [STEP_DISSOLVE_GROUPS] = {"gangs across groups", ALS_CPU_DISSOLVE_GROUPS},
     [STEP_OTHER_AXIS] = {"lanes along the other dimension", ALS_CPU_OTHER_AXIS},
     [STEP_NO_TURNS] = {"loops without turns", ALS_CPU_NO_TURNS},
+    [STEP_ALWAYS_GATHER] = {"more gather instructions", ALS_CPU_ALWAYS_GATHER},
+    [STEP_NEVER_GATHER] = {"fewer gather instructions", ALS_CPU_NEVER_GATHER},
     [STEP_WIDER] = {"a wider gang", .repeats = true},
     [STEP_NARROWER] = {"a narrower gang", .repeats = true},
     [STEP_MORE_ROWS] = {"more rows", .repeats = true},
     [STEP_FEWER_ROWS] = {"fewer rows", .repeats = true},
     [STEP_OTHER_ORDER] = {"the other order of groups", ALS_CPU_OTHER_ORDER},
+    [STEP_PREFETCH_NEAR] = {"prefetches just ahead", ALS_CPU_PREFETCH_NEAR},
     [STEP_KNOWN_SCALARS] = {"known scalars"},
     [STEP_STREAM_STORES] = {"streaming stores", ALS_CPU_STREAM_STORES},
 };
@@ -60,6 +68,11 @@ bool take_step(enum step step, struct recipe *recipe, const struct als_cpu_needs
         return set_gang(recipe, needs, needs->width, needs->rows / 2);
     case STEP_OTHER_ORDER:
         return has_several_tiles(launch->grid.global_size);
+    case STEP_PREFETCH_FAR:
+    case STEP_PREFETCH_NEAR:
+        return needs->choices & steps[step].choice &&
+               (count_buffer_bytes(kernel, launch) >= NEAR_CACHE_BYTES ||
+                cpu_settings()->tuning == TUNING_EACH);
     case STEP_KNOWN_SCALARS:
         return know_scalars(recipe, habits, kernel);
     case STEP_STREAM_STORES:

@@ -4,16 +4,21 @@
 #include "pipe_drivers/cpu/recipe.h"
 
 enum step {
+    // Without it, vector code can lose to scalar code for no fault of its own.
+    STEP_PREFETCH_FAR,
     STEP_SCALAR_CODE,
     STEP_OTHER_VECTORS,
     STEP_DISSOLVE_GROUPS,
     STEP_OTHER_AXIS,
     STEP_NO_TURNS,
+    STEP_ALWAYS_GATHER,
+    STEP_NEVER_GATHER,
     STEP_WIDER,
     STEP_NARROWER,
     STEP_MORE_ROWS,
     STEP_FEWER_ROWS,
     STEP_OTHER_ORDER,
+    STEP_PREFETCH_NEAR,
     // What these give serves only some launches.
     STEP_KNOWN_SCALARS,
     STEP_STREAM_STORES,

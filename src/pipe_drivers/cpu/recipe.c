@@ -48,7 +48,7 @@ uint64_t count_buffer_bytes(const struct cpu_kernel *kernel, const struct als_pi
 
 bool outgrows_caches(const struct cpu_kernel *kernel, const struct als_pipe_launch *launch)
 {
-    return count_buffer_bytes(kernel, launch) / 2 > kernel->cache_bytes;
+    return count_buffer_bytes(kernel, launch) > kernel->cache_bytes;
 }
 
 bool recipe_suits(const struct recipe *recipe, const struct cpu_kernel *kernel,
