@@ -39,6 +39,30 @@ static void the_gang_fits_the_group(void **state)
     assert_int_equal(gang_for(256, 1, (struct polling){.waits = true}).width, 1);
 }
 
+// Eight sums of eight lanes take a register each, though they fill only half of it.
+static void short_rows_leave_registers_for_their_sums(void **state)
+{
+    (void)state;
+    struct als_bytes text = {0};
+    als_bytes_printf(&text, "define void @k() {\nentry:\n  %%x = call i32 @als.item.0()\n"
+                            "  %%y = call i32 @als.item.1()\n  br label %%head\nhead:\n");
+    for (int i = 0; i < 8; i++)
+        als_bytes_printf(&text, "  %%s%d = phi i32 [%%y, %%entry], [%%t%d, %%head]\n", i, i);
+    als_bytes_printf(&text, "  %%p = getelementptr i32, ptr addrspace(1) @g, i32 %%x\n"
+                            "  %%v = load i32, ptr addrspace(1) %%p\n");
+    for (int i = 0; i < 8; i++)
+        als_bytes_printf(&text, "  %%t%d = add i32 %%s%d, %%v\n", i, i);
+    als_bytes_printf(
+        &text, "  %%u = load i1, ptr @n\n  br i1 %%u, label %%head, label %%out\nout:\n  ret void\n}\n");
+    struct ir_case *test = open_printed(&text);
+    use_avx512(test);
+    know_local_size(test, 8, 8);
+    struct gang gang =
+        choose_gang(test->kernel, &test->plan, (struct polling){0}, &(struct als_cpu_needs){0});
+    assert_int_equal(gang.width, 8);
+    assert_int_equal(gang.rows, 2);
+}
+
 static void a_few_work_items_get_lanes_only_for_a_loop(void **state)
 {
     (void)state;
@@ -305,6 +329,7 @@ int run_gang_tests(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(the_gang_fits_the_group),
+        cmocka_unit_test(short_rows_leave_registers_for_their_sums),
         cmocka_unit_test(a_few_work_items_get_lanes_only_for_a_loop),
         cmocka_unit_test(a_huge_kernel_gets_lanes_only_on_request),
         cmocka_unit_test(a_long_block_with_work_to_overlap_gets_one_register),

@@ -132,13 +132,15 @@ static struct gang sub_group_gang(const struct plan *plan)
 }
 
 static unsigned choose_rows(const struct profile *profile, const struct plan *plan, unsigned width,
-                            unsigned lanes, bool transposes)
+                            unsigned lanes, unsigned one_register, bool transposes)
 {
     if (!known_local_size(plan, 1) && !promises(plan, ALS_CPU_TALL))
         return 1;
     unsigned rows = transposes && profile->looped == 0 ? MAX_ROWS : 1;
+    // A row that does not fill a register takes a whole one all the same.
+    width = width < one_register ? one_register : width;
     if (profile->carried_bytes > 0)
-        rows = lanes / width;
+        rows = lanes > width ? lanes / width : 1;
     if (2 * profile->shared_reads >= profile->loop_reads && profile->shared_reads > 0) {
         double room = 0.5 * plan->machine->vector_registers * plan->machine->vector_bytes;
         rows = power_of_two_below(room / (width * (profile->carried_bytes > 0 ? profile->carried_bytes : 8)));
@@ -171,8 +173,9 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
     uint32_t total = sizes[0] * sizes[1] * sizes[2];
     struct gang gang = {.flat = total && 2 * sizes[0] < one_register && total > sizes[0]};
     gang.width = plan->variant->width ? lanes : fit_width(gang.flat ? total : sizes[0], lanes, one_register);
-    gang.rows = plan->variant->rows ? plan->variant->rows
-                                    : choose_rows(&profile, plan, gang.width, lanes, needs->prefers_tiles);
+    gang.rows = plan->variant->rows
+                    ? plan->variant->rows
+                    : choose_rows(&profile, plan, gang.width, lanes, one_register, needs->prefers_tiles);
     if (gang.flat || gang.width == 1 || profile.calls_know_rows ||
         profile.private_bytes * gang.width * gang.rows > PRIVATE_BYTES_ALLOWED)
         gang.rows = 1;
