@@ -91,6 +91,14 @@ static int overflow(int depth)
     return depth < 0 ? 0 : overflow(depth + 1) + frame[0];
 }
 
+static void suspend_server(void)
+{
+    kill(getppid(), SIGSTOP);
+    sleep(4);
+    kill(getppid(), SIGCONT);
+    usleep(200000);
+}
+
 static void misbehave(const char *line)
 {
     if (strcmp(line, "crash") == 0)
@@ -105,6 +113,8 @@ static void misbehave(const char *line)
         hoard();
     else if (strcmp(line, "pause") == 0)
         usleep(300000);
+    else if (strcmp(line, "suspend") == 0)
+        suspend_server();
     else if (strcmp(line, "kill-server") == 0)
         kill(getppid(), SIGKILL);
     else if (strcmp(line, "flood") == 0)

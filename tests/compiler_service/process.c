@@ -96,6 +96,13 @@ static void enforces_the_time_limit(void **state)
     assert_fails("hang", ALS_COMPILE_FAILED, "time limit of 1 s (ALSIKE_MAX_BUILD_SECONDS)");
 }
 
+static void leaves_a_suspension_out_of_the_time(void **state)
+{
+    (void)state;
+    restart_with("ALSIKE_MAX_BUILD_SECONDS", "3");
+    assert_builds("suspend", "suspend");
+}
+
 static void enforces_the_memory_limit(void **state)
 {
     (void)state;
@@ -286,6 +293,7 @@ int main(void)
         sandboxed_test(keeps_both_ends_of_a_flood),
         sandboxed_test(replaces_a_dead_server),
         sandboxed_test(enforces_the_time_limit),
+        sandboxed_test(leaves_a_suspension_out_of_the_time),
         sandboxed_test(enforces_the_memory_limit),
         sandboxed_test(enforces_the_source_limit),
         sandboxed_test(says_why_the_compiler_cannot_start),

@@ -7,6 +7,8 @@ test('cpu_machine',
   executable('machine', 'machine.c', dependencies: [cpu_driver, compiler_core], build_rpath: llvm_libdir),
   kwargs: test_defaults)
 
+test('cpu_alarm', executable('alarm', 'alarm.c', dependencies: cpu_driver), suite: 'library')
+
 foreach name : ['foresight', 'launches', 'memory', 'search', 'settings', 'sizes', 'versions']
   wraps = name == 'search' ? ['-Wl,--wrap=clock_gettime'] : []
   test('cpu_' + name, executable(name, name + '.c', 'rig.c', dependencies: cpu_driver, link_args: wraps),

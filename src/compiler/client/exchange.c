@@ -64,16 +64,24 @@ static bool find_reply(struct exchange *exchange)
     return started && !input.failed;
 }
 
+// It waits a second at a time, so that a suspension of the whole job counts as one.
+static int await_sockets(struct pollfd *sockets, nfds_t count)
+{
+    int ready = 0;
+    for (uint64_t second = 0; !ready && second < service_settings()->build_seconds + GRACE_SECONDS; second++)
+        ready = (int)TEMP_FAILURE_RETRY(poll(sockets, count, 1000));
+    return ready;
+}
+
 static enum ending converse(const struct job_channels *channels, const struct als_bytes *request,
                             struct exchange *exchange, struct als_bytes *report)
 {
-    int timeout = (int)(service_settings()->build_seconds + GRACE_SECONDS) * 1000;
     struct pollfd sockets[] = {{channels->data}, {channels->report, POLLIN}};
     struct pollfd *data = &sockets[0], *output = &sockets[1];
     size_t unsent = send_some(data->fd, request, request->size);
     while (data->fd >= 0 || output->fd >= 0) {
         data->events = unsent ? POLLIN | POLLOUT : POLLIN;
-        int ready = (int)TEMP_FAILURE_RETRY(poll(sockets, 2, timeout));
+        int ready = await_sockets(sockets, 2);
         if (ready <= 0)
             return ready ? NO_MEMORY : SILENT;
         if (output->revents && !receive_report(output->fd, report))

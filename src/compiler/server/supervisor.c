@@ -47,6 +47,7 @@ struct server {
     bool connected;
     int child_signals;
     uint64_t checked;
+    uint64_t looked; // at the clock, in nanoseconds
     size_t job_count;
     struct running_job jobs[MOST_JOBS];
 };
@@ -172,13 +173,13 @@ static uint64_t used_megabytes(pid_t process)
 
 static void check_limits(struct server *server)
 {
-    uint64_t now = milliseconds_now();
+    uint64_t now = server->looked / 1000000;
     if (now - server->checked < CHECK_MILLISECONDS)
         return;
     server->checked = now;
     for (size_t i = 0; i < server->job_count; i++) {
         struct running_job *job = &server->jobs[i];
-        if ((now - job->started) / 1000 >= job->ticket.most_seconds)
+        if (now >= job->started + (1000 * job->ticket.most_seconds))
             stop_job(job, STOPPED_FOR_TIME);
         else if (used_megabytes(job->process) >= job->ticket.most_megabytes)
             stop_job(job, STOPPED_FOR_MEMORY);
@@ -241,7 +242,11 @@ static void await_events(struct server *server)
     watched[TICKETS] = (struct pollfd){server->connected && count < MOST_JOBS ? CONTROL : -1, POLLIN};
     for (size_t i = 0; i < count; i++)
         watched[FIRST_JOB + i] = (struct pollfd){server->jobs[i].stopped ? -1 : server->jobs[i].report};
-    if (poll(watched, FIRST_JOB + count, count ? CHECK_MILLISECONDS : -1) < 0)
+    int ready = poll(watched, FIRST_JOB + count, count ? CHECK_MILLISECONDS : -1);
+    uint64_t suspended = als_suspended_since(&server->looked) / 1000000;
+    for (size_t i = 0; i < count; i++)
+        server->jobs[i].started += suspended;
+    if (ready < 0)
         return;
 
     for (size_t i = 0; i < count; i++)

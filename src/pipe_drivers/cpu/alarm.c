@@ -11,12 +11,14 @@
 #include <time.h>
 
 #define SECOND 1000000000
+#define LONGEST_SLEEP (SECOND / 10)
 
 struct clock {
     pthread_mutex_t lock;
     pthread_cond_t wake;
     struct alarm *alarms;
     uint64_t latest_deadline;
+    uint64_t looked; // at the clock
     bool has_thread;
     bool is_idle;
 };
@@ -27,9 +29,13 @@ static struct clock shared;
 // Returns when to look again, or 0 if there is no need.
 static uint64_t ring_alarms(void)
 {
-    uint64_t now = als_nanoseconds();
-    uint64_t next = shared.latest_deadline > now ? shared.latest_deadline : 0;
+    uint64_t suspended = als_suspended_since(&shared.looked);
+    uint64_t now = shared.looked;
+    uint64_t next = shared.alarms || shared.latest_deadline > now ? now + LONGEST_SLEEP : 0;
+    if (shared.latest_deadline > now && shared.latest_deadline < next)
+        next = shared.latest_deadline;
     for (struct alarm *alarm = shared.alarms; alarm; alarm = alarm->next) {
+        alarm->deadline += suspended;
         if (alarm->deadline <= now)
             alarm->has_rung = true;
         else if (alarm->deadline < next)
@@ -74,7 +80,9 @@ bool alarm_set(struct alarm *alarm, uint32_t milliseconds)
     pthread_mutex_lock(&shared.lock);
     bool has_thread = shared.has_thread = shared.has_thread || als_start_thread(keep_time, NULL);
     if (has_thread) {
-        alarm->deadline = shared.latest_deadline = als_nanoseconds() + (milliseconds * UINT64_C(1000000));
+        uint64_t now = als_nanoseconds();
+        shared.looked = shared.is_idle || !shared.looked ? now : shared.looked;
+        alarm->deadline = shared.latest_deadline = now + (milliseconds * UINT64_C(1000000));
         alarm->next = shared.alarms;
         shared.alarms = alarm;
         if (shared.is_idle)
