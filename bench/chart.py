@@ -9,7 +9,7 @@ import sys
 ROW_HEIGHT = 15
 TOP = 46
 ZERO_X = 200
-PIXELS_PER_DOUBLING = 100
+PIXELS_PER_DOUBLING = 62
 WIDTH = 680
 
 
@@ -35,7 +35,7 @@ def draw(ratios: list[tuple[str, float]]) -> str:
         '<rect width="100%" height="100%" fill="white"/>',
         text(WIDTH / 2, 16, "Alsike's speed over that of the faster peer, by kernel", "middle"),
     ]
-    for mark in (1, 2, 4, 8, 16):
+    for mark in (1, 2, 4, 8, 16, 32, 64):
         parts.append(f'<path d="M{place(mark):.0f} {TOP - 4}V{bottom}" stroke="#bbb"/>')
         parts.append(text(place(mark), TOP - 9, f"{mark}x", "middle"))
     for row, (name, ratio) in enumerate(ratios):
