@@ -93,12 +93,23 @@ static struct pipe_screen *create_radeonsi(int file)
     return screen;
 }
 
+// For AVX-512, LLVM gives some selections of bits the wrong truth table. llvmpipe's vectors have 256 bits
+// either way, and this copy of Mesa is ours alone.
+static void hide_avx512(void)
+{
+    struct util_cpu_caps_t *caps = (struct util_cpu_caps_t *)util_get_cpu_caps();
+    caps->has_avx512f = caps->has_avx512cd = caps->has_avx512bw = caps->has_avx512dq = false;
+    caps->has_avx512vl = caps->has_avx512vbmi = caps->has_avx512ifma = false;
+    caps->has_avx512er = caps->has_avx512pf = false;
+}
+
 static struct pipe_screen *create_screen(const struct mesa_node *node)
 {
     if (node->driver == MESA_RADEONSI)
         return create_radeonsi(node->file);
     if (node->driver == MESA_NOUVEAU)
         return nouveau_drm_screen_create(node->file);
+    hide_avx512();
     struct sw_winsys *no_windows = null_sw_create();
     return no_windows ? llvmpipe_create_screen(no_windows) : NULL;
 }
