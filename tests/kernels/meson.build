@@ -1,5 +1,5 @@
-foreach name : ['alignment', 'async_copies', 'atomics', 'image_formats', 'image_sampling', 'kept_calls', 'schedules',
-                'small_tables', 'structures', 'wide_arithmetic', 'work_items']
+foreach name : ['alignment', 'async_copies', 'atomics', 'bit_selections', 'image_formats', 'image_sampling',
+                'kept_calls', 'schedules', 'small_tables', 'structures', 'wide_arithmetic', 'work_items']
   program = executable(name, name + '.c', dependencies: [harness, util])
   test(name, program, suite: 'library', kwargs: test_defaults)
   device_tests += {name: program}
@@ -19,3 +19,7 @@ foreach name : ['alignment', 'kept_calls']
     'env': test_environment + {'ALSIKE_CPU_WIDTH': '1'},
   })
 endforeach
+
+test('bit_selections_in_one_register', device_tests['bit_selections'], kwargs: test_defaults + {
+  'env': test_environment + {'ALSIKE_CPU_WIDTH': '16'},
+})

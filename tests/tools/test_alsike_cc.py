@@ -127,6 +127,23 @@ class Outputs(ScratchCase):
             self.assertRegex(text, pattern)
             self.assertIn("\ndifferences:", text)
 
+    def test_avx512_has_no_masked_selection_of_bits(self):
+        self.write(
+            "k.cl",
+            """kernel void k(global uint *p) {
+                uint x = p[get_global_id(0)], y = p[get_global_id(0) + 256];
+                p[get_global_id(0)] = x * 7 < y ? (x & 0xf0f) | (y & ~0xf0f) : y;
+            }""",
+        )
+        text = self.compile("--emit=asm", "--arch=avx512", "--width=16", "k.cl")
+        self.assertNotRegex(text, r"vpternlog.*\{%k")
+        self.assertEqual(text.count("\nk:"), 1)
+
+    def test_avx512_is_not_compressed(self):
+        self.write("k.cl", "kernel void k(global uint *p, uint x) { p[get_global_id(0)] ^= x; }")
+        text = self.compile("--emit=asm", "--arch=avx512", "--width=8", "k.cl")
+        self.assertRegex(text, r"vpxor[dq]\s.*%ymm\d,")
+
     def test_spilled_registers_are_aligned(self):
         source = self.write(
             "waves.cl", "kernel void k(global float *p) { p += get_global_id(0); *p = sin(*p) * cos(*p); }"

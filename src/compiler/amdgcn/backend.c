@@ -29,8 +29,9 @@ static bool knows_processor(LLVMContextRef context, LLVMTargetMachineRef machine
     struct als_bytes text = {0};
     char target[64];
     snprintf(target, sizeof target, "--%s", processor);
-    const char *found =
-        emit_assembly(empty, machine, &text, &text) ? strstr(als_bytes_text(&text), target) : NULL;
+    const char *found = emit_code(empty, machine, LLVMAssemblyFile, &text, &text)
+                            ? strstr(als_bytes_text(&text), target)
+                            : NULL;
     bool known = found && strchr("\":", found[strlen(target)]) && strcmp(processor, "gfx000") != 0;
     als_bytes_free(&text);
     return known;
@@ -90,7 +91,7 @@ enum als_compile_status generate_amdgcn_code(const struct als_generate_request *
     else
         als_bytes_printf(log, "error: LLVM knows no processor '%s'\n", variant->processor);
     bool made = module && compile_kernel(module, &request->program->kernels[request->kernel], machine, log) &&
-                emit_assembly(module, machine, code, log);
+                emit_code(module, machine, LLVMAssemblyFile, code, log);
     if (made)
         add_listing("s", code->data, code->size);
     LLVMContextDispose(context);

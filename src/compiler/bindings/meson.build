@@ -1,5 +1,6 @@
 compiler_sources += files(
   'clang.cpp',
+  'code_generator.cpp',
   'control_flow.cpp',
   'debug_info.cpp',
   'linker.cpp',

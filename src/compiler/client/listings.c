@@ -34,6 +34,14 @@ bool close_listings(struct als_bytes *result, struct als_bytes *log)
     return false;
 }
 
+void restart_listings(void)
+{
+    als_bytes_free(&listings.content);
+    als_bytes_free(&listings.stages);
+    listings.found = false;
+    listings.stage_count = 0;
+}
+
 bool wants_listing(const char *name)
 {
     return listings.prefix || (listings.name && strcmp(listings.name, name) == 0);

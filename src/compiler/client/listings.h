@@ -17,6 +17,9 @@ bool open_listings(const struct listing_request *request);
 // Fills the empty `result`. Returns false, with the reason in the log, if the listing was never offered.
 bool close_listings(struct als_bytes *result, struct als_bytes *log);
 
+// For a back end that starts again: what it lists from now on takes the place of what it has.
+void restart_listings(void);
+
 bool wants_listing(const char *name);
 // Does nothing unless the listing is wanted.
 void add_listing(const char *name, const void *data, size_t size);

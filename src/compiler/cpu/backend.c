@@ -59,20 +59,14 @@ static bool read_variant(const struct als_generate_request *request, struct als_
            is_power_of_two_up_to(variant->width, MAX_WIDTH) && is_power_of_two_up_to(variant->rows, MAX_ROWS);
 }
 
-enum als_compile_status generate_cpu_code(const struct als_generate_request *request, struct als_bytes *code,
-                                          struct als_bytes *log)
+static bool make_code(const struct als_generate_request *request, const struct als_cpu_variant *variant,
+                      struct als_bytes *code, struct als_bytes *log)
 {
-    struct als_cpu_variant variant;
-    if (!read_variant(request, &variant)) {
-        als_bytes_printf(log, "error: the width must be a power of two up to %d, and the rows one up to %d\n",
-                         MAX_WIDTH, MAX_ROWS);
-        return ALS_COMPILE_BAD_INPUT;
-    }
     struct machine machine;
-    if (!machine_open(&machine, &variant, log))
-        return ALS_COMPILE_FAILED;
+    if (!machine_open(&machine, variant, log))
+        return false;
 
-    struct plan plan = {&variant, &request->program->kernels[request->kernel], &machine};
+    struct plan plan = {variant, &request->program->kernels[request->kernel], &machine};
     const struct plan asked = plan;
     LLVMContextRef context = LLVMContextCreate();
     LLVMModuleRef module =
@@ -89,5 +83,24 @@ enum als_compile_status generate_cpu_code(const struct als_generate_request *req
         list_report(request, &asked, log);
     LLVMContextDispose(context);
     machine_close(&machine);
+    return made;
+}
+
+enum als_compile_status generate_cpu_code(const struct als_generate_request *request, struct als_bytes *code,
+                                          struct als_bytes *log)
+{
+    struct als_cpu_variant variant;
+    if (!read_variant(request, &variant)) {
+        als_bytes_printf(log, "error: the width must be a power of two up to %d, and the rows one up to %d\n",
+                         MAX_WIDTH, MAX_ROWS);
+        return ALS_COMPILE_BAD_INPUT;
+    }
+    bool made = make_code(request, &variant, code, log);
+    if (made && variant.features & ALS_CPU_AVX512 && has_doubtful_code(code)) {
+        als_bytes_free(code);
+        restart_listings();
+        variant.features = ALS_CPU_SSE4_2 | ALS_CPU_AVX2;
+        made = make_code(request, &variant, code, log);
+    }
     return made ? ALS_COMPILE_OK : ALS_COMPILE_FAILED;
 }

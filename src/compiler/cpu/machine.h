@@ -39,3 +39,5 @@ void machine_assume_aligned_stack(const struct machine *machine, LLVMModuleRef m
 // a shared object without undefined symbols. Standard output must be open; it is borrowed meanwhile.
 bool machine_emit(const struct machine *machine, LLVMModuleRef module, struct als_bytes *object,
                   struct als_bytes *log);
+// Whether code for AVX-512 must not run, and is to be made again without.
+bool has_doubtful_code(const struct als_bytes *object);

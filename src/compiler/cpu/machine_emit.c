@@ -3,6 +3,7 @@
 #include "compiler/bindings/linker.h"
 #include "compiler/cpu/machine.h"
 #include "compiler/ir/diagnostics.h"
+#include "compiler/ir/pipeline.h"
 #include "compiler/ir/walk.h"
 
 #include <errno.h>
@@ -34,23 +35,13 @@ static void free_support_names(LLVMModuleRef module)
     }
 }
 
-static LLVMMemoryBufferRef generate_object(const struct machine *machine, LLVMModuleRef module,
-                                           struct als_bytes *log)
+static bool generate_object(const struct machine *machine, LLVMModuleRef module, struct als_bytes *code,
+                            struct als_bytes *log)
 {
     struct diagnostics diagnostics;
     begin_diagnostics(&diagnostics, LLVMGetModuleContext(module), log);
-
-    char *message;
-    LLVMMemoryBufferRef object = NULL;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine->target, module, LLVMObjectFile, &message, &object)) {
-        als_bytes_printf(log, "error: %s\n", message);
-        LLVMDisposeMessage(message);
-        diagnostics.failed = true;
-    }
-    if (end_diagnostics(&diagnostics))
-        return object;
-    LLVMDisposeMemoryBuffer(object);
-    return NULL;
+    bool emitted = emit_code(module, machine->target, LLVMObjectFile, code, log);
+    return end_diagnostics(&diagnostics) && emitted;
 }
 
 // The linker takes only names of files.
@@ -80,7 +71,7 @@ static void close_input(const struct linker_input *input)
         close(input->descriptor);
 }
 
-static bool link_to_standard_output(const struct machine *machine, LLVMMemoryBufferRef code,
+static bool link_to_standard_output(const struct machine *machine, const struct als_bytes *code,
                                     struct als_bytes *log)
 {
     bool x86 = machine->architecture == ALS_CPU_X86_64;
@@ -93,7 +84,7 @@ static bool link_to_standard_output(const struct machine *machine, LLVMMemoryBuf
         "--no-undefined", "--gc-sections",  "-Bsymbolic", "-znorelro",   "--hash-style=gnu",
         "--no-rosegment", "--eh-frame-hdr", kernel.path,  "--start-lib", support.path,
     };
-    bool linked = fill_input(&kernel, LLVMGetBufferStart(code), LLVMGetBufferSize(code), log) &&
+    bool linked = fill_input(&kernel, code->data, code->size, log) &&
                   fill_input(&support, x86 ? support_x86_64 : support_aarch64,
                              x86 ? sizeof support_x86_64 : sizeof support_aarch64, log) &&
                   run_linker(arguments, COUNT_OF(arguments), log);
@@ -110,7 +101,7 @@ static bool read_output(struct als_bytes *object)
 }
 
 // The linker writes any named file by way of a temporary one beside it, so standard output stands in.
-static bool link_object(const struct machine *machine, LLVMMemoryBufferRef code, struct als_bytes *object,
+static bool link_object(const struct machine *machine, const struct als_bytes *code, struct als_bytes *object,
                         struct als_bytes *log)
 {
     int outer = fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
@@ -133,10 +124,8 @@ bool machine_emit(const struct machine *machine, LLVMModuleRef module, struct al
                   struct als_bytes *log)
 {
     free_support_names(module);
-    LLVMMemoryBufferRef code = generate_object(machine, module, log);
-    if (!code)
-        return false;
-    bool linked = link_object(machine, code, object, log);
-    LLVMDisposeMemoryBuffer(code);
+    struct als_bytes code = {0};
+    bool linked = generate_object(machine, module, &code, log) && link_object(machine, &code, object, log);
+    als_bytes_free(&code);
     return linked;
 }

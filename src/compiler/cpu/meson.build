@@ -12,6 +12,7 @@ compiler_sources += files(
   'defer_retries.c',
   'dissolve_groups.c',
   'divergence.c',
+  'doubtful_code.c',
   'emit_linear.c',
   'emit_primitive.c',
   'fold_known_words.c',

@@ -20,7 +20,7 @@ void list_assembly(LLVMModuleRef module, LLVMTargetMachineRef machine, struct al
     LLVMModuleRef copy = LLVMCloneModule(module);
     struct als_bytes text = {0};
     LLVMSetTargetMachineAsmVerbosity(machine, true);
-    if (emit_assembly(copy, machine, &text, log))
+    if (emit_code(copy, machine, LLVMAssemblyFile, &text, log))
         add_listing("s", text.data, text.size);
     als_bytes_free(&text);
     LLVMDisposeModule(copy);

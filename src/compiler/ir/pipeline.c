@@ -1,5 +1,7 @@
 #include "compiler/ir/pipeline.h"
 
+#include "compiler/bindings/code_generator.h"
+
 #include <llvm-c/Analysis.h>
 #include <llvm-c/Core.h>
 #include <llvm-c/Transforms/PassBuilder.h>
@@ -27,19 +29,15 @@ void run_function_passes(LLVMValueRef function, const char *passes, LLVMTargetMa
     LLVMDisposePassBuilderOptions(options);
 }
 
-bool emit_assembly(LLVMModuleRef module, LLVMTargetMachineRef machine, struct als_bytes *text,
-                   struct als_bytes *log)
+bool emit_code(LLVMModuleRef module, LLVMTargetMachineRef machine, LLVMCodeGenFileType kind,
+               struct als_bytes *code, struct als_bytes *log)
 {
-    LLVMMemoryBufferRef buffer;
-    char *message;
-    if (LLVMTargetMachineEmitToMemoryBuffer(machine, module, LLVMAssemblyFile, &message, &buffer)) {
-        als_bytes_printf(log, "error: %s\n", message);
-        LLVMDisposeMessage(message);
-        return false;
-    }
-    als_bytes_append(text, LLVMGetBufferStart(buffer), LLVMGetBufferSize(buffer));
-    LLVMDisposeMemoryBuffer(buffer);
-    return true;
+    // It only shortens AVX-512's instructions, and in LLVM 22 it can erase one whose mask is still needed.
+    static const char faulty_pass[] = "Compressing EVEX instrs when possible";
+    bool done = llvm_generate_code(machine, module, kind, faulty_pass, code) && !code->failed;
+    if (!done)
+        als_bytes_printf(log, "error: %s\n", code->failed ? "out of memory" : "LLVM cannot write such code");
+    return done;
 }
 
 bool verify_module(LLVMModuleRef module, const char *stage, struct als_bytes *log)

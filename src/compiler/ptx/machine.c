@@ -112,7 +112,7 @@ bool ptx_emit(const struct ptx_plan *plan, LLVMModuleRef module, struct als_byte
 {
     rename_symbols(module);
     struct als_bytes text = {0};
-    if (!emit_assembly(module, plan->machine, &text, log))
+    if (!emit_code(module, plan->machine, LLVMAssemblyFile, &text, log))
         return false;
     code->failed |= text.failed;
     size_t start = code->size;
