@@ -282,7 +282,7 @@ static void only_row_walks_are_unrolled(void **state)
 }
 
 // One block of independent operations.
-static unsigned width_for_block(int operations)
+static unsigned width_for_block(int operations, bool has_many_registers)
 {
     struct als_bytes text = {0};
     als_bytes_printf(&text, "define void @k() {\n  %%x = call i32 @als.item.0()\n  %%y = mul i32 %%x, %%x\n");
@@ -290,14 +290,17 @@ static unsigned width_for_block(int operations)
         als_bytes_printf(&text, "  %%v%d = xor i32 %%y, %d\n", i, i);
     als_bytes_printf(&text, "  ret void\n}\n");
     struct ir_case *test = open_printed(&text);
+    if (has_many_registers)
+        use_avx512(test);
     return choose_gang(test->kernel, &test->plan, (struct polling){0}, &(struct als_cpu_needs){0}).width;
 }
 
-static void a_long_block_with_work_to_overlap_gets_one_register(void **state)
+static void a_long_block_with_work_to_overlap_gets_one_register_in_sixteen(void **state)
 {
     (void)state;
-    assert_int_equal(width_for_block(500), 16);
-    assert_int_equal(width_for_block(1500), 8);
+    assert_int_equal(width_for_block(500, false), 16);
+    assert_int_equal(width_for_block(1500, false), 8);
+    assert_int_equal(width_for_block(1500, true), 32);
 }
 
 static void a_private_array_does_not_hide_that_lanes_part(void **state)
@@ -332,7 +335,7 @@ int run_gang_tests(void)
         cmocka_unit_test(short_rows_leave_registers_for_their_sums),
         cmocka_unit_test(a_few_work_items_get_lanes_only_for_a_loop),
         cmocka_unit_test(a_huge_kernel_gets_lanes_only_on_request),
-        cmocka_unit_test(a_long_block_with_work_to_overlap_gets_one_register),
+        cmocka_unit_test(a_long_block_with_work_to_overlap_gets_one_register_in_sixteen),
         cmocka_unit_test(a_private_array_does_not_hide_that_lanes_part),
         cmocka_unit_test(a_128_bit_product_is_made_of_halves),
         cmocka_unit_test(a_sub_group_is_one_gang),

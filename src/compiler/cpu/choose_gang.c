@@ -84,6 +84,12 @@ static unsigned wanted_lanes(const struct profile *profile, const struct machine
         registers = 1;
     else if (profile->carried_bytes > 0 || 2 * profile->chained > profile->weight)
         registers = 2 * profile->divergent > profile->looped ? 2 : 4;
+    // Long arithmetic still waits for some results. Hiding that takes more spills than it is worth, unless
+    // there are registers to spare.
+    if (machine->vector_registers > 16 && 2 * (profile->overlapped + profile->chained) > profile->weight &&
+        8 * profile->scattered < profile->weight && profile->instructions <= 2 * LARGE_KERNEL &&
+        registers < 2)
+        registers = 2;
     unsigned lanes = one_register * registers;
     double room = 0.75 * machine->vector_registers * machine->vector_bytes;
     while (lanes > one_register &&
