@@ -1,6 +1,7 @@
 #!/usr/bin/env python3
 """Runs alsike-cc as a user would, and runs or assembles what it writes."""
 
+import re
 import shutil
 
 from scratch import EXAMPLES, ScratchCase, main
@@ -138,6 +139,20 @@ class Outputs(ScratchCase):
         text = self.compile("--emit=asm", "--arch=avx512", "--width=16", "k.cl")
         self.assertNotRegex(text, r"vpternlog.*\{%k")
         self.assertEqual(text.count("\nk:"), 1)
+
+    def test_eight_chains_take_turns(self):
+        self.write(
+            "k.cl",
+            """kernel void k(global float8 *p) {
+                float8 x = p[get_global_id(0)], y = 1;
+                _Pragma("unroll") for (int i = 0; i < 100; i++) x = mad(y, x, y), y = mad(x, y, x);
+                p[get_global_id(0)] = y;
+            }""",
+        )
+        text = self.compile("--emit=asm", "--arch=avx512", "--local-size=64,1,1", "k.cl")
+        results = re.findall(r"vfmadd[^#\n]*, (%zmm\d+)", text)
+        self.assertEqual(len(results), 8 * 200)
+        self.assertEqual(min(len(set(results[i : i + 8])) for i in range(0, len(results), 8)), 8)
 
     def test_avx512_is_not_compressed(self):
         self.write("k.cl", "kernel void k(global uint *p, uint x) { p[get_global_id(0)] ^= x; }")

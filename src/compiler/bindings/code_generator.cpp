@@ -11,26 +11,29 @@ namespace
 class skipping_manager final : public llvm::legacy::PassManager
 {
   public:
-    explicit skipping_manager(const char *name) : skipped(name)
+    explicit skipping_manager(const char *const *names) : skipped(names)
     {
     }
 
     void add(llvm::Pass *pass) override
     {
-        if (pass->getPassName() == skipped)
-            delete pass;
-        else
-            PassManager::add(pass);
+        for (const char *const *name = skipped; *name; name++) {
+            if (pass->getPassName() == *name) {
+                delete pass;
+                return;
+            }
+        }
+        PassManager::add(pass);
     }
 
   private:
-    llvm::StringRef skipped;
+    const char *const *skipped;
 };
 
 } // namespace
 
 bool llvm_generate_code(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType kind,
-                        const char *skipped, als_bytes *code)
+                        const char *const *skipped, als_bytes *code)
 {
     auto *target = reinterpret_cast<llvm::TargetMachine *>(machine);
     llvm::unwrap(module)->setDataLayout(target->createDataLayout());

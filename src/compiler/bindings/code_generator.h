@@ -1,4 +1,4 @@
-// LLVM's code generators, with one of their passes left out.
+// LLVM's code generators, with some of their passes left out.
 #pragma once
 
 #ifdef __cplusplus
@@ -9,10 +9,10 @@ extern "C" {
 
 #include <llvm-c/TargetMachine.h>
 
-// Appends the code. `skipped` is a pass's name as `llc -debug-pass=Structure` prints it. Returns false if the
-// machine cannot write this kind of file.
+// Appends the code. `skipped` ends with NULL, and names passes as `llc -debug-pass=Structure` prints them.
+// Returns false if the machine cannot write this kind of file.
 bool llvm_generate_code(LLVMTargetMachineRef machine, LLVMModuleRef module, LLVMCodeGenFileType kind,
-                        const char *skipped, struct als_bytes *code);
+                        const char *const *skipped, struct als_bytes *code);
 
 #ifdef __cplusplus
 }

@@ -12,6 +12,7 @@
 
 // Code beyond this many instructions has work enough to overlap, and takes long to compile.
 #define LARGE_KERNEL 3000
+#define SHORT_KERNEL 100
 // What an access adds to the code for each lane, when it goes lane by lane.
 #define LANE_INSTRUCTIONS 5
 // For each value, in any gang that is worth timing.
@@ -73,6 +74,20 @@ static bool is_large(const struct profile *profile, unsigned one_register)
            LARGE_KERNEL;
 }
 
+static double register_room(const struct machine *machine)
+{
+    return 0.75 * machine->vector_registers * machine->vector_bytes;
+}
+
+// One chain of arithmetic needs eight results under way to fill two pipelines. That leaves room only for a
+// couple of values, which a short loop or a measured chain can promise.
+static bool is_lean_chain(const struct profile *profile, const struct machine *machine, unsigned one_register)
+{
+    bool is_known = 2 * profile->chained > profile->weight || profile->instructions < SHORT_KERNEL;
+    return is_known && profile->loop_reads == 0 && profile->divergent == 0 &&
+           2 * 8 * one_register * profile->carried_bytes <= machine->vector_registers * machine->vector_bytes;
+}
+
 // How many work-items the registers can keep busy.
 static unsigned wanted_lanes(const struct profile *profile, const struct machine *machine,
                              unsigned one_register)
@@ -84,6 +99,8 @@ static unsigned wanted_lanes(const struct profile *profile, const struct machine
         registers = 1;
     else if (profile->carried_bytes > 0 || 2 * profile->chained > profile->weight)
         registers = 2 * profile->divergent > profile->looped ? 2 : 4;
+    if (machine->vector_registers > 16 && registers == 4 && is_lean_chain(profile, machine, one_register))
+        registers = 8;
     // Long arithmetic still waits for some results. Hiding that takes more spills than it is worth, unless
     // there are registers to spare.
     if (machine->vector_registers > 16 && 2 * (profile->overlapped + profile->chained) > profile->weight &&
@@ -91,7 +108,7 @@ static unsigned wanted_lanes(const struct profile *profile, const struct machine
         registers < 2)
         registers = 2;
     unsigned lanes = one_register * registers;
-    double room = 0.75 * machine->vector_registers * machine->vector_bytes;
+    double room = register_room(machine);
     while (lanes > one_register &&
            (lanes * profile->carried_bytes > room || lanes * profile->private_bytes > PRIVATE_BYTES_WANTED))
         lanes /= 2;
@@ -185,6 +202,9 @@ struct gang choose_gang(LLVMValueRef kernel, const struct plan *plan, struct pol
     if (gang.flat || gang.width == 1 || profile.calls_know_rows ||
         profile.private_bytes * gang.width * gang.rows > PRIVATE_BYTES_ALLOWED)
         gang.rows = 1;
+
+    gang.keeps_order = gang.width * gang.rows >= 8 * one_register && 2 * profile.chained > profile.weight &&
+                       gang.width * gang.rows * profile.chain_bytes <= register_room(machine);
 
     most_lanes = smaller(most_lanes, one_register * (is_large(&profile, one_register) ? 2 : MOST_REGISTERS));
     bool has_rows = !gang.flat && !profile.calls_know_rows && (sizes[1] || promises(plan, ALS_CPU_TALL));

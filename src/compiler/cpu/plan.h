@@ -15,6 +15,9 @@ struct gang {
     unsigned width;
     unsigned rows;
     bool flat; // the group is walked as one row, by linear local id
+    // Its values fit the registers, but LLVM's scheduler would fear not, and run their chains one after
+    // another.
+    bool keeps_order;
 };
 
 // How many instructions the vectorizer found no better form for.

@@ -310,6 +310,8 @@ static void form_work_group(struct stages *stages)
     FOR_EACH_DEFINITION (function, stages->module)
         split_long_function(function);
     optimise(stages, work_group_passes);
+    if (stages->plan->gang.keeps_order)
+        keep_instruction_order(stages->module);
     choose_stores(stages);
     choose_prefetches(stages);
     FOR_EACH_DEFINITION (function, stages->module) {
