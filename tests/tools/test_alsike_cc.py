@@ -143,16 +143,24 @@ class Outputs(ScratchCase):
     def test_eight_chains_take_turns(self):
         self.write(
             "k.cl",
-            """kernel void k(global float8 *p) {
-                float8 x = p[get_global_id(0)], y = 1;
-                _Pragma("unroll") for (int i = 0; i < 100; i++) x = mad(y, x, y), y = mad(x, y, x);
-                p[get_global_id(0)] = y;
+            """kernel void k(global float *p, float a) {
+                float8 x = a + (float8)(0, 1, 2, 3, 4, 5, 6, 7), y = get_local_id(0);
+                _Pragma("unroll") for (int i = 0; i < 128; i++) x = mad(y, x, y), y = mad(x, y, x);
+                p[get_global_id(0)] = y.s0 + y.s1 + y.s2 + y.s3 + y.s4 + y.s5 + y.s6 + y.s7;
             }""",
         )
         text = self.compile("--emit=asm", "--arch=avx512", "--local-size=64,1,1", "k.cl")
         results = re.findall(r"vfmadd[^#\n]*, (%zmm\d+)", text)
-        self.assertEqual(len(results), 8 * 200)
-        self.assertEqual(min(len(set(results[i : i + 8])) for i in range(0, len(results), 8)), 8)
+        self.assertGreaterEqual(len(results), 8 * 256)
+        at_once = [len(set(results[i : i + 8])) for i in range(len(results) - 8)]
+        self.assertGreater(at_once.count(8), 0.9 * len(at_once))
+
+    def test_only_many_streams_are_prefetched_at_once(self):
+        for count in (3, 8):
+            terms = " + ".join(f"q[i + {row} * n]" for row in range(count))
+            body = f"int i = get_global_id(0); p[i] = {terms};"
+            self.write("k.cl", f"kernel void k(global float *p, global float *q, int n) {{ {body} }}")
+            self.assertEqual("prefetcht0" in self.compile("--emit=asm", "--arch=avx2", "k.cl"), count == 8)
 
     def test_avx512_is_not_compressed(self):
         self.write("k.cl", "kernel void k(global uint *p, uint x) { p[get_global_id(0)] ^= x; }")

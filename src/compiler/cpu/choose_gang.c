@@ -21,17 +21,6 @@
 #define PRIVATE_BYTES_WANTED (UINT64_C(32) << 10)
 #define PRIVATE_BYTES_ALLOWED (UINT64_C(4) << 20)
 
-static bool has_loop(LLVMValueRef function)
-{
-    struct flow flow;
-    build_flow(&flow, function);
-    bool found = false;
-    for (int node = 0; node < flow.count; node++)
-        found |= flow.nodes[node].end != NO_NODE;
-    free_flow(&flow);
-    return found;
-}
-
 // A few work-items without a loop are done in microseconds either way, and scalar code is much sooner made.
 bool wants_lanes(LLVMValueRef kernel, const struct plan *plan, struct als_cpu_needs *needs)
 {

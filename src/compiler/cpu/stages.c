@@ -39,6 +39,8 @@ static const char work_group_passes[] =
 #define STACK_BYTES_PER_INSTRUCTION 512
 #define FAR_PREFETCH_BYTES 2048
 #define NEAR_PREFETCH_BYTES 256
+// A processor falls behind on so many by itself. In a loop they are as likely to be in the cache.
+#define MANY_STREAMS 8
 
 struct stages {
     LLVMModuleRef module;
@@ -47,6 +49,7 @@ struct stages {
     struct stage_observer *observer;
     struct als_cpu_needs needs;
     bool whole_vectors;
+    bool runs_straight; // the kernel has lanes, and no loop of its own
     // What the plan points to, so that a stage can withdraw facts.
     struct als_cpu_variant variant;
     struct als_kernel_info groupless_kernel;
@@ -240,6 +243,7 @@ static void form_gang(struct stages *stages)
                                 plan->machine->target);
     }
     normalise_all_flow(stages);
+    stages->runs_straight = !has_loop(stages->kernel);
     if (unroll_row_walks(stages->kernel, plan))
         normalise_flow(stages->kernel);
     merge_accesses(stages->kernel, plan);
@@ -283,9 +287,13 @@ static void choose_prefetches(struct stages *stages)
 {
     value_list streams = find_streams(stages->module);
     stages->needs.choices |= streams.count ? ALS_CPU_PREFETCH_FAR | ALS_CPU_PREFETCH_NEAR : 0;
-    if (chooses(stages->plan, ALS_CPU_PREFETCH_NEAR))
+    bool far = chooses(stages->plan, ALS_CPU_PREFETCH_FAR);
+    bool unasked = !far && stages->runs_straight && streams.count >= MANY_STREAMS;
+    if (unasked)
+        stages->needs.choices &= ~ALS_CPU_PREFETCH_NEAR;
+    if (unasked || chooses(stages->plan, ALS_CPU_PREFETCH_NEAR))
         prefetch_ahead(&streams, NEAR_PREFETCH_BYTES);
-    else if (chooses(stages->plan, ALS_CPU_PREFETCH_FAR))
+    else if (far)
         prefetch_ahead(&streams, FAR_PREFETCH_BYTES);
     free(streams.items);
 }

@@ -243,3 +243,14 @@ double expected_runs(const struct flow *flow, int node)
         weight *= LOOP_WEIGHT;
     return weight;
 }
+
+bool has_loop(LLVMValueRef function)
+{
+    struct flow flow;
+    build_flow(&flow, function);
+    bool found = false;
+    for (int node = 0; node < flow.count; node++)
+        found |= flow.nodes[node].end != NO_NODE;
+    free_flow(&flow);
+    return found;
+}
