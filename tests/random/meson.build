@@ -26,3 +26,6 @@ test('random kernel generator',
 test('random kernels', random_kernels, args: ['--count', '60'], kwargs: test_defaults)
 test('more random kernels', random_kernels, args: ['--first', '60', '--count', '340'],
   suite: 'long', kwargs: test_defaults)
+# Its shuffles once kept LLVM's code generator busy for ever.
+test('random kernel with awkward shuffles', random_kernels, args: ['--first', '30442', '--count', '1'],
+  kwargs: test_defaults + {'env': test_environment + {'ALSIKE_CPU_FEATURES': 'avx512'}})

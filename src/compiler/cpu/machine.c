@@ -15,7 +15,9 @@
 #define X86_LEVEL_3                                                                                          \
     X86_LEVEL_2 ",+avx2,+bmi,+bmi2,+f16c,+fma,+lzcnt,+movbe,+fast-gather,+fast-variable-perlane-shuffle,"    \
                 "+fast-variable-crosslane-shuffle"
-#define X86_LEVEL_4 X86_LEVEL_3 ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl"
+// With fast shuffles across lanes, LLVM can rewrite one for AVX-512 back and forth without end.
+#define X86_LEVEL_4                                                                                          \
+    X86_LEVEL_3 ",+avx512f,+avx512bw,+avx512cd,+avx512dq,+avx512vl,-fast-variable-crosslane-shuffle"
 
 #define USUAL_STACK_ALIGNMENT 16
 
